@@ -1,0 +1,161 @@
+"""The only module that runs git. It calls the program and never parses git's own storage formats."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from devcontext.errors import GitError
+
+TIMEOUT_SECONDS = 30
+
+# A git hook exports these for its own repository; they would point our calls at the wrong one.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY")
+_QUIET = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+_SETTINGS = ("-c", "core.quotepath=false", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false")
+
+
+class Commit(NamedTuple):
+    id: str
+    author: str
+    time: int
+    subject: str
+    paths: tuple[str, ...] = ()
+
+
+class Change(NamedTuple):
+    """One path that differs between a commit and the work tree. `letter` is git's: A, M, D, R or T."""
+
+    letter: str
+    path: str
+    old_path: str
+
+
+class Git:
+    """One work tree."""
+
+    def __init__(self, root: Path, git_dir: Path, common_dir: Path) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+
+    @classmethod
+    def at(cls, folder: Path) -> "Git | None":
+        """The work tree whose top is `folder`. Starts no process, because every command begins here."""
+        git_dir = folder / ".git"
+        if git_dir.is_file():
+            pointer = os.fsdecode(git_dir.read_bytes()).strip()
+            if not pointer.startswith("gitdir:"):
+                return None
+            git_dir = (folder / pointer.removeprefix("gitdir:").strip()).resolve()
+        elif not (git_dir / "HEAD").exists():
+            return None
+        shared = git_dir / "commondir"
+        common = (git_dir / os.fsdecode(shared.read_bytes()).strip()).resolve() if shared.is_file() else git_dir
+        return cls(folder, git_dir, common)
+
+    def run(self, *args: str, feed: bytes = b"", env: dict[str, str] | None = None) -> bytes:
+        import subprocess
+
+        inherited = {name: value for name, value in os.environ.items() if name not in _REDIRECTS}
+        try:
+            # `input` gives the child its own stdin; inheriting an MCP server's would hang both.
+            done = subprocess.run(
+                ["git", *_SETTINGS, *args],
+                cwd=self.root,
+                env=inherited | _QUIET | (env or {}),
+                input=feed,
+                capture_output=True,
+                timeout=TIMEOUT_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise GitError(f"`git {args[0]}` took more than {TIMEOUT_SECONDS} seconds", "Try again") from None
+        except OSError as error:
+            raise GitError(f"git could not be started ({error.strerror})", "Install git and put it on PATH") from None
+        if done.returncode:
+            raise GitError(f"`git {args[0]}` failed: {done.stderr.decode(errors='replace').strip().rstrip('.')}")
+        return done.stdout
+
+    def ask(self, *args: str) -> str:
+        """Git's answer, or nothing where it has none (no commits, an unset key, no git at all)."""
+        try:
+            return self.run(*args).decode(errors="replace").strip()
+        except GitError:
+            return ""
+
+    def _names(self, *args: str) -> list[str]:
+        # Without -z, git quotes unusual names and they stop matching records.
+        return os.fsdecode(self.run(*args)).split("\0")[:-1]
+
+    def setting(self, key: str) -> str:
+        return self.ask("config", "--get", key)
+
+    def commit_id(self, revision: str) -> str:
+        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+
+    def is_shallow(self) -> bool:
+        return (self.common_dir / "shallow").exists()
+
+    def shallow_boundary(self) -> set[str]:
+        """Commits whose parents were not fetched. They appear to add every file, so their dates mean nothing."""
+        return set((self.common_dir / "shallow").read_text().split()) if self.is_shallow() else set()
+
+    def files(self) -> list[str]:
+        """Tracked files, and untracked ones that are not ignored. Some may be missing from the disk."""
+        return self._names("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+
+    def outside_sparse_checkout(self) -> set[str]:
+        return {entry[2:] for entry in self._names("ls-files", "-z", "-t") if entry.startswith("S ")}
+
+    def blobs(self, commit: str, folder: str) -> dict[str, str]:
+        """Path to blob id for the regular files below `folder` in `commit`."""
+        rows = (row.split("\t", 1) for row in self._names("ls-tree", "-r", "-z", commit, "--", folder))
+        return {path: about.split()[2] for about, path in rows if about.startswith("100")}
+
+    def read(self, names: Iterable[str]) -> list[bytes | None]:
+        """The bytes of each object (`BLOB` or `COMMIT:PATH`), or None where git does not have it."""
+        wanted = [name.replace("\n", " ") for name in names]
+        output = self.run("cat-file", "--batch", feed=os.fsencode("".join(f"{name}\n" for name in wanted)))
+        found: list[bytes | None] = []
+        at = 0
+        for _ in wanted:
+            end = output.index(b"\n", at)
+            size = output[at:end].rpartition(b" ")[2]
+            at = end + 1
+            if size.isdigit():
+                found.append(output[at : at + int(size)])
+                at += int(size) + 1
+            else:
+                found.append(None)
+        return found
+
+    def log(self, paths: Sequence[str], *options: str) -> list[Commit]:
+        """Commits that touch `paths`, newest first; none in a repository without commits."""
+        try:
+            output = self.run("log", "-z", "--format=%x01%H%x02%an%x02%at%x02%s%x02", *options, "--", *paths)
+        except GitError:
+            return []
+        commits = []
+        for entry in output.decode(errors="replace").split("\x01")[1:]:
+            head, _, names = entry.rpartition("\x02")
+            fields = head.split("\x02", 3)
+            if len(fields) == 4 and fields[2].isdigit():
+                touched = tuple(filter(None, names.lstrip("\0\n").split("\0")))
+                commits.append(Commit(fields[0], fields[1], int(fields[2]), fields[3], touched))
+        return commits
+
+    def changes_since(self, commit: str) -> list[Change]:
+        """How the work tree differs from `commit`, untracked files included."""
+        fields = iter(self._names("diff", "--name-status", "-z", "-M", "--no-ext-diff", commit, "--"))
+        changes = []
+        for letter in fields:
+            old_path = next(fields)
+            changes.append(Change(letter[0], next(fields) if letter[0] in "RC" else old_path, old_path))
+        untracked = self._names("ls-files", "-z", "--others", "--exclude-standard")
+        return changes + [Change("A", path, path) for path in untracked]

@@ -1,0 +1,1 @@
+"""The files that hold memory: where they are, how they are read, and the one way they are written."""

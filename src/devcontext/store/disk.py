@@ -1,0 +1,76 @@
+"""Writes that are all or nothing, and stamps that tell whether a file has changed."""
+
+import os
+import stat
+import time
+from contextlib import suppress
+from pathlib import Path
+
+TEMP_SUFFIX = ".tmp"
+UNSETTLED = 0
+
+_FINE_CLOCK_NS = 20_000_000
+_COARSE_CLOCK_NS = 2_000_000_000
+
+
+def stamp(status: os.stat_result) -> int:
+    """A number that changes when the file does. The change time catches an edit that restores size and mtime."""
+    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+
+
+def settled_stamp(status: os.stat_result) -> int:
+    """The stamp to remember for what was just read, or UNSETTLED, which matches no later stamp.
+
+    File clocks tick slowly, so a second write within one tick would leave the stamp as it is.
+    """
+    changed = max(status.st_ctime_ns, status.st_mtime_ns) if os.name == "nt" else status.st_ctime_ns
+    tick = _FINE_CLOCK_NS if changed % 1_000_000_000 else _COARSE_CLOCK_NS
+    return UNSETTLED if abs(time.time_ns() - changed) < tick else stamp(status)
+
+
+def temp_name(name: str = "") -> str:
+    return f".{name[:40]}.{os.urandom(6).hex()}{TEMP_SUFFIX}"
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Replace `path` in one step. With `durable`, the new file survives a power cut once this returns."""
+    make_folder(path.parent, durable=durable)
+    draft = path.with_name(temp_name(path.name))
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(draft, path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+    if durable:
+        sync_folder(path.parent)
+
+
+def make_folder(folder: Path, *, durable: bool = True) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent, durable=durable)
+        folder.mkdir(exist_ok=True)
+        if durable:
+            sync_folder(folder.parent)
+
+
+def remove(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        path.unlink()
+        sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    # Windows cannot open a folder, and some network file systems refuse to sync one.
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
