@@ -1,0 +1,51 @@
+"""The languages whose symbols can be anchored."""
+
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from devcontext.freshness.code.words import suffix_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Parser
+
+
+class Language(NamedTuple):
+    """A symbol can move between the files of one `family`."""
+
+    family: str
+    package: str
+    entry: str = "language"
+
+
+C = Language("c", "tree_sitter_c")
+CPP = Language("c", "tree_sitter_cpp")
+
+_SUFFIXES = {
+    "py pyi pyw": Language("python", "tree_sitter_python"),
+    "js jsx mjs cjs": Language("script", "tree_sitter_javascript"),
+    "ts mts cts": Language("script", "tree_sitter_typescript", "language_typescript"),
+    "tsx": Language("script", "tree_sitter_typescript", "language_tsx"),
+    "go": Language("go", "tree_sitter_go"),
+    "rs": Language("rust", "tree_sitter_rust"),
+    "java": Language("java", "tree_sitter_java"),
+    "c": C,
+    "h cc cpp cxx hh hpp hxx": CPP,
+}
+_LANGUAGES = {suffix: language for suffixes, language in _SUFFIXES.items() for suffix in suffixes.split()}
+
+
+def language_of(path: str) -> Language | None:
+    return _LANGUAGES.get(suffix_of(path)) if "." in path.rpartition("/")[2] else None
+
+
+def suffixes_of(family: str) -> tuple[str, ...]:
+    return tuple(f".{suffix}" for suffix, language in _LANGUAGES.items() if language.family == family)
+
+
+@cache
+def parser_for(language: Language) -> "Parser":
+    import tree_sitter
+
+    grammar = getattr(import_module(language.package), language.entry)()
+    return tree_sitter.Parser(tree_sitter.Language(grammar))

@@ -1,0 +1,59 @@
+"""A mark is a number that stays the same while a path does. Cached answers carry the marks they rest on."""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterable
+
+from devcontext.store import disk
+
+_MISSING = 1
+_FOLDER = 2
+
+
+def is_link(status: os.stat_result) -> bool:
+    # The reparse tag is how Windows shows a junction.
+    return stat.S_ISLNK(status.st_mode) or (os.name == "nt" and bool(getattr(status, "st_reparse_tag", 0)))
+
+
+class Marks:
+    """Marks as they are during one request. `src` marks that the folder is there, and `src/` what it holds."""
+
+    def __init__(self, root: str) -> None:
+        self.prefix = os.path.join(root, "")
+        self._current: dict[str, int] = {}
+
+    def forget(self) -> None:
+        self._current.clear()
+
+    def hold(self, remembered: Iterable[tuple[str, int]]) -> bool:
+        current = self._current
+        for path, mark in remembered:
+            now = current.get(path)
+            if now is None:
+                now = current[path] = self._mark(path, self.status(path), settled=False)
+            if now != mark:
+                return False
+        return True
+
+    def status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(self.prefix + path)
+        except (OSError, ValueError):
+            return None
+
+    def to_remember(self, path: str, status: os.stat_result | None) -> int:
+        """The mark for a status just taken. It is UNSETTLED, and never holds, if a second write could go unseen."""
+        return self._mark(path, status, settled=True)
+
+    def _mark(self, path: str, status: os.stat_result | None, *, settled: bool) -> int:
+        if status is None:
+            return _MISSING
+        if not stat.S_ISREG(status.st_mode):
+            if is_link(status):
+                return zlib.crc32(os.fsencode(os.path.realpath(self.prefix + path)))
+            if stat.S_ISDIR(status.st_mode) and not path.endswith("/"):
+                return _FOLDER
+        stamp = disk.settled_stamp(status) if settled else disk.stamp(status)
+        # Renaming a folder leaves the times of its files alone, so only the inode tells two of them apart.
+        return stamp if stamp == disk.UNSETTLED else stamp ^ status.st_ino

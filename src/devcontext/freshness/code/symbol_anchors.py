@@ -1,0 +1,141 @@
+"""Stamps and judges `file#Symbol`. Any change to a symbol's canonical form counts."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from devcontext.freshness.code import languages, look_alikes, sketch
+from devcontext.freshness.code.look_alikes import Match
+from devcontext.freshness.code.source import SymbolPrint, resolve
+from devcontext.freshness.code.stamps import SYMBOL_PROBES, SymbolStamp
+from devcontext.freshness.code.verdict import FRESH, Verdict
+from devcontext.freshness.code.view import Finding, View
+
+_ALIKE = 0.5
+# A stamp notes look-alikes from a lower mark, since they may drift closer.
+_NEARLY_ALIKE = 0.3
+# With fewer probes, a body is too common to identify a symbol under another name.
+_DISTINCTIVE_PROBES = 6
+
+_MOST_READ_AT_STAMPING = 200
+_MOST_PARSED_AT_STAMPING = 24
+_MOST_READ = 50_000
+_MOST_READ_BYTES = 200_000_000
+_MOST_PARSED = 200
+
+
+def stamp(view: View, path: str, name: str) -> SymbolStamp:
+    found = view.symbol_print(path, name)
+    bare = SymbolStamp(found.digests[0], found.probes, "")
+    near = islice(_relatives(view, path), _MOST_READ_AT_STAMPING)
+    holders = _likeliest(view, (other for other in near if view.may_hold(other, _last(name))), name)
+    others = [
+        match
+        for other in holders[:_MOST_PARSED_AT_STAMPING]
+        for match in matches_in(view, other, path, name, bare, _NEARLY_ALIKE)
+    ]
+    outline = view.outline(path)
+    sizes = outline.sizes if outline else {}
+    peers = [peer for peer, size in sizes.items() if peer != name and size / 2 <= sizes[name] <= size * 2]
+    return bare._replace(look_alikes=look_alikes.note(others + _twins(view, path, peers, bare)))
+
+
+def judge(view: View, path: str, symbol: str, stamps: list[SymbolStamp]) -> Finding:
+    outline = view.outline(path)
+    is_there = view.files.locate(path).kind == "file"
+    if is_there and outline is None:
+        return Finding(Verdict("unchecked", why="its file can no longer be parsed"))
+    names = resolve(symbol, outline.sizes) if outline else []
+    prints = [view.symbol_print(path, name) for name in names]
+    if any(stamp.digest in found.digests for stamp in stamps for found in prints):
+        return Finding(FRESH)
+    if prints:
+        why = "its code differs" if all(found.digests for found in prints) else "it no longer parses"
+        return Finding(Verdict("changed", why=why))
+    verdict = _follow(view, path, symbol.replace("::", "."), stamps)
+    if verdict is None and outline and _last(symbol) in outline.unparsed:
+        verdict = Verdict("unchecked", why="its file has a syntax error")
+    why = "its file no longer defines it" if is_there else "its file no longer exists"
+    return Finding(verdict or Verdict("gone", why=why), rests_on_whole_tree=True)
+
+
+def likeness(stamp: SymbolStamp, found: SymbolPrint) -> float:
+    return 1.0 if stamp.digest in found.digests else sketch.resemblance(stamp.probes, found.probes, SYMBOL_PROBES)
+
+
+def matches_in(
+    view: View, path: str, old_path: str, symbol: str, stamp: SymbolStamp, least: float = _ALIKE
+) -> list[Match]:
+    """The symbols of `path` that could be the stamped one: by name and likeness, or unchanged in another class."""
+    outline = view.outline(path)
+    if outline is None:
+        return []
+    same_names = resolve(symbol, outline.sizes)
+    # When the whole file seems to have moved, the name is enough.
+    is_same_file = _file_name(path) == _file_name(old_path) and (
+        least < _ALIKE or view.files.locate(old_path).kind == "nothing"
+    )
+    matches = []
+    for name in same_names:
+        found = view.symbol_print(path, name)
+        score = likeness(stamp, found)
+        if is_same_file or score >= least:
+            matches.append(Match(path, stamp.digest in found.digests, score, name))
+    last = _last(symbol)
+    return matches + _twins(view, path, (n for n in outline.sizes if _last(n) == last and n not in same_names), stamp)
+
+
+def _twins(view: View, path: str, names: Iterable[str], stamp: SymbolStamp) -> list[Match]:
+    if len(stamp.probes) < _DISTINCTIVE_PROBES * sketch.PROBE_LENGTH:
+        return []
+    return [Match(path, True, 0.0, name) for name in names if stamp.digest in view.symbol_print(path, name).digests]
+
+
+def _follow(view: View, path: str, symbol: str, stamps: list[SymbolStamp]) -> Verdict | None:
+    last = _last(symbol)
+    searched = _within_budget(view, _relatives(view, path))
+    holders = view.survey.select(("holds", path, last), searched, lambda other: view.may_hold(other, last))
+    holders = _likeliest(view, holders, symbol)[:_MOST_PARSED]
+    outline = view.outline(path)
+    verdicts = []
+    for stamp in stamps:
+        matches = [match for other in holders for match in matches_in(view, other, path, symbol, stamp)]
+        matches += _twins(view, path, outline.sizes if outline else (), stamp)
+        best = look_alikes.destination(path, matches, stamp.look_alikes, view.listing.has)
+        if best and best.is_identical and _last(best.symbol) == last:
+            return Verdict("moved", best.anchor)
+        if best:
+            why = f"it was renamed to `{_last(best.symbol)}`" if best.is_identical else "its code differs"
+            verdicts.append(Verdict("changed", best.anchor, why))
+    return verdicts[0] if verdicts else None
+
+
+def _relatives(view: View, path: str) -> Iterator[str]:
+    """The other files in the same language: those of the same name, then the rest, nearest first."""
+    language = languages.language_of(path)
+    suffixes = languages.suffixes_of(language.family) if language else ()
+    namesakes = dict.fromkeys(view.listing.namesakes(path))
+    others = chain(namesakes, (other for other in view.listing.around(path) if other not in namesakes))
+    return (other for other in others if other.endswith(suffixes))
+
+
+def _within_budget(view: View, paths: Iterable[str]) -> Iterator[str]:
+    budget = _MOST_READ_BYTES
+    for path in islice(paths, _MOST_READ):
+        budget -= view.survey.size(path) or 0
+        if budget < 0:
+            return
+        yield path
+
+
+def _likeliest(view: View, paths: Iterable[str], symbol: str) -> list[str]:
+    """Files that also name the symbol's class come first, because a method name like `get` is in most files."""
+    owners = symbol.split(".")[-2:-1]
+    return sorted(paths, key=lambda path: not all(view.may_hold(path, owner) for owner in owners))
+
+
+def _last(symbol: str) -> str:
+    return symbol.replace("::", ".").rpartition(".")[2]
+
+
+def _file_name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,0 +1,66 @@
+"""A repository with a WorkTree on it, and source text to fill it with."""
+
+import random
+import time
+
+from devcontext.freshness.code import WorkTree
+from devcontext.git import Git
+
+
+class Watched:
+    def __init__(self, repo):
+        self.repo = repo
+        self.cache = repo.root / ".git" / "devcontext-cache"
+        self.stamps = {}
+        self.tree = self.new_tree()
+
+    def new_tree(self, *, cached=True):
+        return WorkTree(self.repo.root, Git.at(self.repo.root), self.cache if cached else None)
+
+    def now(self):
+        self.tree.begin()
+        return self.tree
+
+    def stamp(self, anchor, text=""):
+        stamp = self.now().fingerprint(anchor, text)
+        assert stamp, f"{anchor} names nothing"
+        self.stamps.setdefault(anchor, []).append(stamp)
+        self.judge(anchor, text)
+        return stamp
+
+    def judge(self, anchor, text=""):
+        """The verdict, which a long-lived process, a new one and one without a cache must agree on."""
+        settle()
+        stamps = self.stamps.get(anchor, [])
+        from_disk = self.new_tree().judge(anchor, stamps, text)
+        verdict = self.now().judge(anchor, stamps, text)
+        self.tree.save()
+        assert verdict == from_disk == self.new_tree(cached=False).judge(anchor, stamps, text)
+        return verdict
+
+    def arrivals(self, path):
+        return self.now().arrivals(path, list(self.stamps), self.stamps.__getitem__)
+
+    def move(self, old, new):
+        (self.repo.root / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.repo.root / old).rename(self.repo.root / new)
+
+    def remove(self, path):
+        (self.repo.root / path).unlink()
+
+
+def settle():
+    """Nothing is cached about a file that was written within the last tick of the file clock."""
+    time.sleep(0.025)
+
+
+def function(name, seed=None):
+    """A Python function that shares little with one of another seed."""
+    a, b, c, d, e = (f"v{number}" for number in random.Random(seed or name).sample(range(10_000), 5))
+    return (
+        f"def {name}({a}, {b}):\n    {c} = {a}.{d}({b})\n    if {c} > {e}:\n        return {b}[{e}]\n    return {c}\n\n"
+    )
+
+
+def module(topic, count=10):
+    return "".join(function(f"{topic}_{number}") for number in range(count))
