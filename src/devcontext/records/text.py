@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import io
 import re
 from functools import cache
 
@@ -40,6 +41,11 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def split_lines(text: str) -> list[str]:
+    """Lines with their ends. Unlike `str.splitlines`, only CR and LF end a line."""
+    return io.StringIO(text, newline="").readlines()
+
+
 def line_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
@@ -70,7 +76,7 @@ def hidden_characters(text: str) -> list[re.Match[str]]:
 
 def _is_spelling(text: str, at: int) -> bool:
     # Emoji, Persian and Indic scripts need one joiner or style selector after a visible character.
-    before = text[:at].removesuffix("\ufe0f")[-1:] if text[at] == "\u200d" else text[at - 1 : at]
+    before = text[max(at - 2, 0) : at].removesuffix("\ufe0f")[-1:] if text[at] == "\u200d" else text[at - 1 : at]
     keycap = text[at : at + 2] == "\ufe0f\u20e3"
     return keycap or (text[at] in "\u200c\u200d\ufe0e\ufe0f" and before > "\u05ff" and not _invisible().match(before))
 

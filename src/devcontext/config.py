@@ -1,0 +1,86 @@
+"""The three settings files. The committed one is untrusted, so it holds nothing that names a command or an address."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from devcontext.errors import DevContextError, UnreadableFile
+from devcontext.records import jsontext, keys
+from devcontext.records.vocabulary import snake_case
+
+FORMAT_VERSION = 1
+
+
+class NewerFormat(DevContextError):
+    """The store was written by a later release."""
+
+
+class Config(NamedTuple):
+    """`config.json` of a store."""
+
+    format_version: int = FORMAT_VERSION
+    recency_half_life_days: float = 120
+    synonyms: tuple[tuple[str, ...], ...] = ()
+
+
+class CloneSettings(NamedTuple):
+    """`settings.json` of the local store."""
+
+    trusted_branch: str = ""
+    merged_only: bool = False
+
+
+class UserSettings(NamedTuple):
+    """`settings.json` of the user's folder."""
+
+    semantic_model: str = ""
+
+
+def _positive(value: object) -> float:
+    number = re.fullmatch(r"\+?(\d+(?:\.\d*)?(?:e\+?\d\d?)?)(?: ?d| ?days?)?", str(value).strip().lower())
+    if not number or float(number[1]) <= 0:
+        raise ValueError(f"{value!r} is not a number above 0")
+    return float(number[1])
+
+
+def _version(value: object) -> int:
+    if (number := _positive(value)) % 1:
+        raise ValueError(f"{value!r} is not a whole number")
+    return int(number)
+
+
+def _synonyms(value: object) -> tuple[tuple[str, ...], ...]:
+    if isinstance(value, dict):
+        value = [[word, *keys.as_list(others)] for word, others in value.items()]
+    groups = tuple(tuple(keys.as_list(group)) for group in value) if isinstance(value, list) else ((),)
+    if any(len(group) < 2 for group in groups):
+        raise ValueError('expected groups of words, such as [["tenant", "customer"]]')
+    return groups
+
+
+READERS: Mapping[str, Callable[[Any], Any]] = {
+    "format_version": _version,
+    "recency_half_life_days": _positive,
+    "synonyms": _synonyms,
+    "trusted_branch": lambda value: str(value).strip(),
+    "merged_only": keys.truth,
+    "semantic_model": lambda value: str(value).strip(),
+}
+
+
+def read(text: str, known: tuple[str, ...]) -> dict[str, Any]:
+    """The values of the `known` keys. Other keys belong to other tools or later releases, and are left alone."""
+    found = {}
+    members = jsontext.members(text) if text.strip() else []
+    # The version comes first: a newer format may give the other keys another shape.
+    for member in sorted(members, key=lambda each: snake_case(each.key) != "format_version"):
+        key = snake_case(member.key)
+        if key in known and member.value is not None:
+            try:
+                found[key] = READERS[key](member.value)
+            except ValueError as error:
+                raise UnreadableFile(f"has a bad `{key}`: {error}", "Correct or remove it", line=member.line) from None
+            if key == "format_version" and found[key] > FORMAT_VERSION:
+                cause = f"This memory has format {found[key]}, and this devcontext reads up to format {FORMAT_VERSION}"
+                raise NewerFormat(cause, "Upgrade devcontext; nothing was changed")
+    return found

@@ -1,0 +1,98 @@
+"""A memory as Markdown: an optional header, then the text."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from devcontext.errors import UnreadableFile
+from devcontext.records import keys
+from devcontext.records.header import Header, write_entry
+from devcontext.records.model import Record, header_of
+from devcontext.records.text import line_of, one_line, split_lines, with_lf
+
+_OPENING = re.compile(r"(?:[ \t]*(?:\r\n|\n|\r))*+[ \t]*-{3,}[ \t]*(?:\r\n|\n|\r)")
+_CLOSING = re.compile(r"(?<![^\r\n])(?:-{3,}|\.\.\.)[ \t]*(?:\r\n|\n|\r|\Z)")
+
+
+def _split(text: str) -> tuple[str, str, str, str]:
+    """The opening line, the header, the closing line and the body."""
+    opening = _OPENING.match(text)
+    if not opening:
+        return "", "", "", text
+    closing = _CLOSING.search(text, opening.end())
+    if not closing:
+        line = line_of(with_lf(opening[0]), len(with_lf(opening[0])) - 1)
+        raise UnreadableFile("has a header that is never closed", "Add a `---` line below its last key", line=line)
+    return opening[0], text[opening.end() : closing.start()], closing[0], text[closing.end() :]
+
+
+def _header(opening: str, header: str) -> Header:
+    return Header(split_lines(header), len(split_lines(opening)) + 1)
+
+
+def prose_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The numbered lines that are outside code fences."""
+    fence = ""
+    for number, line in enumerate(with_lf(text).split("\n"), 1):
+        stripped = line.strip()
+        if fence:
+            fence = "" if stripped.startswith(fence) and not stripped.strip(fence[0]) else fence
+        elif opened := re.match(r"`{3,}(?!.*`)|~{3,}", stripped):
+            fence = opened[0]
+        else:
+            yield number, line
+
+
+def refuse_conflict_markers(text: str) -> None:
+    if "<<<<<<<" in text or ">>>>>>>" in text:
+        for number, line in prose_lines(text):
+            if re.match(r"(<{7}|>{7})( |$)", line):
+                fix = "Finish the merge (`devcontext check --fix` can help), or put the example in a code fence"
+                raise UnreadableFile("has conflict markers", fix, line=number)
+
+
+def _first_heading(body: str) -> str:
+    previous = ""
+    for _, line in prose_lines(body):
+        if heading := re.match(r" {0,3}#{1,6}[ \t]+(\S.*)", line):
+            return re.sub(r" #+$", "", one_line(heading[1]))
+        if previous.strip() and re.fullmatch(r"={2,}\s*", line):
+            return one_line(previous)
+        previous = line
+    return ""
+
+
+def clean_content(text: str) -> str:
+    """Without blank lines at either end. The first line keeps its indent, which may make it a code block."""
+    text = with_lf(text).rstrip()
+    return text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
+
+
+def read_values(text: str) -> tuple[dict[str, keys.Value], str]:
+    """The header's keys as written, and the content."""
+    refuse_conflict_markers(text)
+    opening, header, _, body = _split(text)
+    return _header(opening, header).values(), clean_content(body)
+
+
+def parse(name: str, text: str) -> tuple[Record, list[UnreadableFile]]:
+    values, content = read_values(text)
+    has_title = "title" in values and values["title"].value
+    return keys.build(name, values, content, "" if has_title else _first_heading(content))
+
+
+def dump(record: Record) -> str:
+    lines = [line for key, value in header_of(record).items() for line in write_entry(key, value)]
+    return "\n".join(["---", *lines, "---", *filter(None, [record.content]), ""])
+
+
+def edit(text: str, changes: Mapping[str, Any]) -> str:
+    """`text` with only the lines of `changes` replaced. The key `content` is the body."""
+    newline = found[0] if (found := re.search(r"\r\n|\n|\r", text)) else "\n"
+    opening, header, closing, body = _split(text)
+    lines = _header(opening, header).edited({key: changes[key] for key in changes if key != "content"}, newline)
+    if "content" in changes:
+        body = (changes["content"] + "\n" if changes["content"] else "").replace("\n", newline)
+    if not closing.endswith(("\n", "\r")):
+        closing = (closing or "---") + newline
+    return (opening or "---" + newline) + "".join(lines) + closing + body

@@ -1,0 +1,198 @@
+"""One folder of memories. Symbolic links inside it are never followed: a clone could point them anywhere."""
+
+import codecs
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from devcontext.errors import UnreadableFile
+from devcontext.records import limits
+from devcontext.records.model import Record
+from devcontext.records.text import decode
+from devcontext.records.vocabulary import find_type
+from devcontext.store import disk
+
+CANDIDATES = "candidates"
+REJECTED = "rejected"
+CONFIRMATIONS = "confirmations"
+
+_SUFFIXES = (".md", ".json", ".markdown")
+_LITTER = (".", "#", "~$")
+# Fingerprints and approval stamps are added after the size check, and UTF-16 doubles the bytes.
+LARGEST_FILE = 4 * limits.MEMORY_BYTES
+_LINK = "is a symbolic link, which is not followed"
+
+
+class Problem(NamedTuple):
+    """A fault in a file. `rule` is a stable name for its kind."""
+
+    path: str
+    line: int
+    rule: str
+    cause: str
+    fix: str = ""
+
+    @classmethod
+    def of(cls, error: UnreadableFile, rule: str = "unreadable") -> "Problem":
+        return cls(error.path, error.line, rule, error.cause, error.fix)
+
+    def __str__(self) -> str:
+        return str(UnreadableFile(self.cause, self.fix, line=self.line, path=self.path))
+
+
+class Text(NamedTuple):
+    text: str
+    has_bom: bool
+    stamp: int
+
+
+class Document(NamedTuple):
+    """A memory's file as it was just read or written."""
+
+    store: "Store"
+    name: str
+    text: str
+    record: Record
+    has_bom: bool = False
+    masked: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.store.key}/{self.name}"
+
+    @property
+    def path(self) -> str:
+        return self.store.shown(self.name)
+
+
+def is_memory_folder(name: str) -> bool:
+    return name in (CANDIDATES, REJECTED, CONFIRMATIONS) or find_type(name) is not None
+
+
+def is_swept(name: str) -> bool:
+    """Whether a sweep looks at `name`, a path within the store."""
+    top, *below = name.split("/")
+    return is_memory_folder(top) and not any(part.startswith(_LITTER) for part in below)
+
+
+class Store:
+    def __init__(self, key: str, scope: str, folder: Path, shown_as: str = "") -> None:
+        """`key` starts the index keys of its files; `shown_as` starts their paths in replies."""
+        self.key = key
+        self.scope = scope
+        self.folder = folder
+        self._shown_as = shown_as or folder.as_posix()
+
+    def shown(self, name: str) -> str:
+        return f"{self._shown_as}/{name}"
+
+    def sweep(self) -> dict[str, int]:
+        """The key and stamp of every file that may hold a memory, a candidate or a receipt."""
+        found: dict[str, int] = {}
+        try:
+            names = os.listdir(self.folder)
+        except OSError:
+            return found
+        for name in filter(is_memory_folder, names):
+            path = os.path.join(self.folder, name)
+            if os.path.islink(path):
+                found[f"{self.key}/{name}"] = disk.stamp(os.lstat(path))
+            else:
+                _sweep(path, f"{self.key}/{name}/", found)
+        return found
+
+    def stamps(self, names: Iterable[str]) -> dict[str, int | None]:
+        """What a sweep would say of just these files; None for one that is gone."""
+        found: dict[str, int | None] = {}
+        for name in names:
+            try:
+                status = os.lstat(os.path.join(self.folder, name))
+                is_memory = name.lower().endswith(_SUFFIXES) and not stat.S_ISDIR(status.st_mode)
+                found[f"{self.key}/{name}"] = disk.stamp(status) if is_memory or stat.S_ISLNK(status.st_mode) else None
+            except OSError:
+                found[f"{self.key}/{name}"] = None
+        return found
+
+    def path(self, name: str) -> Path:
+        """Where `name` is, once no step on the way has proved to be a link."""
+        path = self.folder
+        for part in name.split("/"):
+            path = path / part
+            if path.is_symlink():
+                shown = self.shown(path.relative_to(self.folder).as_posix())
+                raise UnreadableFile(_LINK, "Replace it with a real file or folder", path=shown)
+        return path
+
+    def read_text(self, name: str) -> Text:
+        """Raises FileNotFoundError if it has just gone. The folders above `name` must come from a sweep or `path`."""
+        path = os.path.join(self.folder, name)
+        try:
+            status = os.lstat(path)
+            if stat.S_ISLNK(status.st_mode):
+                raise UnreadableFile(_LINK, "Replace it with a real file or folder")
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableFile("is not a file that can be read", "Check its permissions, or remove it")
+            # Taken before the read, so that a write in between makes the stamp stale and not the text.
+            stamp = disk.settled_stamp(status)
+            with open(path, "rb") as file:
+                data = file.read(LARGEST_FILE + 1) if status.st_size > LARGEST_FILE else file.read()
+            if len(data) > LARGEST_FILE:
+                raise _too_large()
+            return Text(decode(data), data.startswith(codecs.BOM_UTF8), stamp)
+        except UnreadableFile as error:
+            raise error.at(self.shown(name)) from None
+        except FileNotFoundError:
+            raise
+        except OSError as error:
+            cause = f"cannot be read ({error.strerror})"
+            raise UnreadableFile(cause, "Check its permissions", path=self.shown(name)) from None
+
+    def parse(self, name: str, text: str) -> tuple[Record, list[UnreadableFile]]:
+        from devcontext.records import files
+
+        try:
+            if not text.strip():
+                raise UnreadableFile("is empty", "Write something in it, or delete it")
+            record, faults = files.parse(name, text)
+            if len(text) > limits.MEMORY_BYTES // 4 and len(record.text.encode()) > limits.MEMORY_BYTES:
+                raise _too_large()
+        except UnreadableFile as error:
+            raise error.at(self.shown(name)) from None
+        return record, [fault.at(self.shown(name)) for fault in faults]
+
+    def read(self, name: str) -> Document:
+        text, has_bom, _ = self.read_text(name)
+        return Document(self, name, text, self.parse(name, text)[0], has_bom)
+
+
+def _too_large() -> UnreadableFile:
+    return UnreadableFile("is larger than the limit of 256 KB", "Split it, or link to a document")
+
+
+def _sweep(folder: str, prefix: str, found: dict[str, int]) -> None:
+    # This loop runs for every memory before every cold answer. Through a descriptor, each stat resolves one name.
+    handle = None
+    try:
+        if os.scandir in os.supports_fd:
+            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        with os.scandir(folder if handle is None else handle) as entries:
+            for entry in entries:
+                name = entry.name
+                if name.startswith(_LITTER):
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    _sweep(os.path.join(folder, name), f"{prefix}{name}/", found)
+                elif name.endswith(".md") or name.lower().endswith(_SUFFIXES) or entry.is_symlink():
+                    try:
+                        found[prefix + name] = disk.stamp(entry.stat(follow_symlinks=False))
+                    except FileNotFoundError:
+                        continue
+    except PermissionError:
+        found[prefix[:-1]] = 1
+    except OSError:
+        pass  # A checkout has just removed the folder.
+    finally:
+        if handle is not None:
+            os.close(handle)

@@ -1,0 +1,165 @@
+"""Where a repository's stores, settings and caches are."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from devcontext import config
+from devcontext.errors import DevContextError, InvalidInput, NotInitialized, UnreadableFile
+from devcontext.git import Git
+from devcontext.records import anchors
+from devcontext.store import disk
+from devcontext.store.folder import Problem, Store
+from devcontext.store.lock import locked
+
+FOLDER = ".devcontext"
+CONFIG = "config.json"
+SETTINGS = "settings.json"
+
+
+def find_root(start: Path) -> tuple[Path, Git | None]:
+    """The nearest work tree; outside git, the nearest folder with a memory, or else `start`."""
+    if not start.is_dir():
+        raise InvalidInput(f"{start} is not a folder", "Give the path of a repository")
+    folders = (start, *start.parents)
+    for folder in folders:
+        if git := Git.at(folder):
+            return folder, git
+    return next((folder for folder in folders if (folder / FOLDER).is_dir()), start), None
+
+
+def user_folders(home: Path | None) -> tuple[Path, Path]:
+    """The user's data and cache folders."""
+    if named := home or os.environ.get("DEVCONTEXT_HOME"):
+        folder = Path(named).expanduser().absolute()
+        return folder, folder / "cache"
+    from platformdirs import PlatformDirs
+
+    folders = PlatformDirs("devcontext", appauthor=False)
+    return folders.user_data_path, folders.user_cache_path
+
+
+def make_private(folder: Path) -> bool:
+    """Make `folder`, readable by its owner alone, and say whether it can be written to."""
+    with suppress(OSError):
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
+        # Sandboxes refuse the write itself, whatever the permission bits say.
+        probe = folder / disk.temp_name()
+        probe.touch()
+        probe.unlink()
+        return True
+    return False
+
+
+class Workspace:
+    def __init__(self, start: Path, home: Path | None = None) -> None:
+        self.start = start.resolve()
+        self.root, self.git = find_root(self.start)
+        data, cache = user_folders(home)
+        self.project = Store("project", "project", self.root / FOLDER, FOLDER)
+        self.user = Store("user", "user", data)
+        # A folder of the user's stands in for a git directory that is absent or read-only. Both are always read.
+        git = self.git
+        self.locals = [Store("stand-in", "local", data / "repositories" / _label(git.common_dir if git else self.root))]
+        self.cache_folders = [cache / _label(self.root)]
+        if git:
+            self.locals.insert(0, Store("local", "local", git.common_dir / "devcontext"))
+            self.cache_folders.insert(0, git.git_dir / "devcontext-cache")
+        self.stores = {store.key: store for store in (self.project, *self.locals, self.user)}
+        self._settings: dict[str, tuple[int, dict[str, Any]]] = {}
+
+    def locate(self, key: str) -> tuple[Store, str]:
+        store, _, name = key.partition("/")
+        return self.stores[store], name
+
+    def require_memory(self) -> None:
+        if self.project.folder.is_symlink():
+            raise UnreadableFile("is a symbolic link, which is not followed", "Replace it with a folder", path=FOLDER)
+        if not self.project.folder.is_dir() and not any((store.folder / CONFIG).exists() for store in self.locals):
+            raise NotInitialized(f"{self.root} has no memory ({FOLDER}/ is missing)", "Run `devcontext init` there")
+
+    @cached_property
+    def cache_folder(self) -> Path | None:
+        """Where caches are written, or None if nowhere can be."""
+        return next(filter(make_private, self.cache_folders), None)
+
+    def writable(self, scope: str) -> Store:
+        """The store that takes new files of `scope`."""
+        if scope == "project":
+            if not self.project.folder.is_dir():
+                fix = "Use the scope `local`, or run `devcontext init` to share memory with the team"
+                raise NotInitialized(f"This checkout has no {FOLDER}/ folder", fix)
+            return self.project
+        choices = [self.user] if scope == "user" else self.locals
+        if store := next((store for store in choices if make_private(store.folder)), None):
+            return store
+        raise DevContextError(f"{choices[0].folder} cannot be written to", "Check its permissions and the free space")
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Exclude every other writer to these stores, in all worktrees."""
+        with ExitStack() as held:
+            held.enter_context(locked(self.git.common_dir if self.git else self.root))
+            if self.user.folder.is_dir() and self.user.folder != self.root:
+                held.enter_context(locked(self.user.folder))
+            yield
+
+    def read_settings(self, store: Store, name: str, known: tuple[str, ...]) -> dict[str, Any]:
+        """A settings file's values as they are now. A missing file has none."""
+        path = os.path.join(store.folder, name)
+        try:
+            if (kept := self._settings.get(path, (None, {})))[0] == disk.stamp(os.lstat(path)):
+                return kept[1]
+            text, _, stamp = store.read_text(name)
+            self._settings[path] = stamp, config.read(text, known)
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except UnreadableFile as error:
+            raise error.at(store.shown(name)) from None
+        return self._settings[path][1]
+
+    def load_config(self, store: Store) -> tuple[config.Config, list[Problem]]:
+        """Defaults stand in for a broken file, so that reads go on. A newer format raises."""
+        try:
+            return config.Config(**self.read_settings(store, CONFIG, config.Config._fields)), []
+        except UnreadableFile as error:
+            return config.Config(), [Problem.of(error, "config")]
+
+    def clone_settings(self) -> config.CloneSettings:
+        found: dict[str, Any] = {}
+        for store in reversed(self.locals):
+            found |= self.read_settings(store, SETTINGS, config.CloneSettings._fields)
+        return config.CloneSettings(**found)
+
+    def user_settings(self) -> config.UserSettings:
+        return config.UserSettings(**self.read_settings(self.user, SETTINGS, config.UserSettings._fields))
+
+    def anchor(self, given: str) -> str:
+        """A path as a person or agent gave it, as a path from the root."""
+        text = given.strip().replace("\\", "/")
+        path = Path(text.removeprefix("file://"))
+        if "\0" in text or not text:
+            raise InvalidInput(f"{given!r} is not a path", "Give a path from the repository's root")
+        if path.is_absolute():
+            for spelling in (Path(os.path.normpath(path)), Path(os.path.realpath(path))):
+                if spelling.is_relative_to(self.root):
+                    return anchors.normalize(spelling.relative_to(self.root).as_posix())
+            # `/src/a.py` is how many people write a path from the root.
+            text = text if os.path.lexists(self.root.joinpath(*path.parts[1:2])) else ".."
+        elif self.start != self.root:
+            first = anchors.split_symbol(text)[0].partition("/")[0]
+            if os.path.lexists(self.start / first) or not os.path.lexists(self.root / first):
+                text = f"{self.start.relative_to(self.root).as_posix()}/{text}"
+        if anchors.leaves_root(anchor := anchors.normalize(text)):
+            raise InvalidInput(f"{given} is outside the repository", f"Give a path inside {self.root}")
+        return anchor
+
+
+def _label(path: Path) -> str:
+    name = path.parent.name if path.name == ".git" else path.name
+    return f"{name[:40]}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"

@@ -1,0 +1,92 @@
+"""The one path that every write of a memory takes: mask secrets, check that it reads back, then replace the file."""
+
+import codecs
+from collections.abc import Mapping
+from typing import Any
+
+from devcontext.errors import DevContextError, InvalidInput, UnreadableFile
+from devcontext.records import files, jsontext, limits, names, secrets
+from devcontext.records.model import Record, filled
+from devcontext.records.vocabulary import TYPES
+from devcontext.store import disk
+from devcontext.store.folder import LARGEST_FILE, Document, Store
+
+
+def masked(record: Record) -> tuple[Record, list[str]]:
+    """A checked copy of `record` without secrets, and the kinds that were in it."""
+    limits.require_title(record.title)
+    limits.require_file_count(len(record.related_files))
+    fields = filled(record)
+    limits.require_memory_size(sum(_size(value) for key, value in fields.items() if key != "fingerprints"))
+    kinds: list[str] = []
+    return Record(**secrets.mask(fields, kinds)), kinds
+
+
+def _size(value: object) -> int:
+    return sum(map(_size, value)) if isinstance(value, tuple) else len(_encode(str(value)))
+
+
+def home_of(record: Record, folder: str = "") -> str:
+    """The name that a new file for `record` gets, in `folder` or else in its type's."""
+    return f"{folder or TYPES[record.type].folder}/{names.file_name(record.type, record.title, record.id)}"
+
+
+def create(store: Store, record: Record, folder: str = "") -> Document:
+    # Masked before the name is made, because the name comes from the title.
+    record, kinds = masked(record)
+    name = home_of(record, folder)
+    return write(store, name, files.dump(name, record), already_masked=kinds)
+
+
+def update(document: Document, changes: Mapping[str, Any]) -> Document:
+    """Change only the lines of `changes`."""
+    kinds: list[str] = []
+    text = files.edit(document.name, document.text, secrets.mask(dict(changes), kinds))
+    return write(document.store, document.name, text, has_bom=document.has_bom, already_masked=kinds)
+
+
+def write(
+    store: Store, name: str, text: str, *, has_bom: bool = False, already_masked: list[str] | None = None
+) -> Document:
+    if len(_encode(text)) > LARGEST_FILE:
+        limits.require_memory_size(len(_encode(text)))
+    kinds = list(already_masked or ())
+    text = secrets.mask(text, kinds)
+    data = _encode(text)
+    if "\0" in text:
+        raise InvalidInput("The text holds binary data", "Give plain text; nothing was written")
+    try:
+        record = store.parse(name, text)[0]
+    except UnreadableFile as error:
+        raise InvalidInput(f"Nothing was written, because the memory {error.cause}", error.fix) from None
+    put(store, name, codecs.BOM_UTF8 * has_bom + data)
+    return Document(store, name, text, record, has_bom, tuple(kinds))
+
+
+def write_receipt(store: Store, name: str, receipt: Mapping[str, Any]) -> list[str]:
+    """Write a rejection or a confirmation, and return the kinds of secret that were masked in it."""
+    kinds: list[str] = []
+    data = _encode(jsontext.dumps(secrets.mask({key: value for key, value in receipt.items() if value}, kinds)))
+    limits.require_memory_size(len(data))
+    put(store, name, data)
+    return kinds
+
+
+def put(store: Store, name: str, data: bytes, *, durable: bool = True) -> None:
+    try:
+        disk.write_atomically(store.path(name), data, durable=durable)
+    except OSError as error:
+        cause = f"{store.shown(name)} could not be written ({error.strerror})"
+        raise DevContextError(cause, "Check the permissions and the free space, then try again") from None
+
+
+def remove(store: Store, name: str) -> None:
+    disk.remove(store.path(name))
+
+
+def _encode(text: str) -> bytes:
+    try:
+        return text.encode()
+    except UnicodeEncodeError as error:
+        cause = f"The text is not valid Unicode (it holds U+{ord(text[error.start]):04X}, half of a character)"
+        raise InvalidInput(cause, "Send it as UTF-8; nothing was written") from None
