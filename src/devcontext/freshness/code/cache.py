@@ -11,7 +11,7 @@ from typing import Any
 from devcontext import __version__
 from devcontext.store import disk
 
-_SALT = f"{__version__}/1"
+_SALT = f"{__version__}/2"
 _SHARDS = 32
 _SHARD_BYTES = 192 * 1024
 _KEY_BYTES = 12

@@ -40,8 +40,15 @@ _STATEMENT_LISTS = {
     "go": {"block", "statement_list", "field_declaration_list", "interface_type", "const_declaration"}
     | {"var_declaration", "var_spec_list", "type_declaration"},
 }
+_SCRIPT_STATEMENTS = (
+    "_statement",
+    "lexical_declaration",
+    "variable_declaration",
+    "type_alias_declaration",
+    "function_signature",
+)
 _TAKE_PARENTHESES = frozenset({"if", "while", "switch", "with", "synchronized"})
-_CLOSERS = frozenset({")", "]", "}", ">", "|", ":", END, CLOSE})
+_CLOSERS = frozenset({")", "]", "}", ">", "|", END, CLOSE})
 _NUMBER_START = re.compile(r"\.?[0-9]")
 _C_TOKEN = re.compile(
     r"""//[^\n]*|/\*.*?(?:\*/|\Z)|((?:u8|[LuU])?(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+')"""
@@ -114,7 +121,7 @@ def _expand(node: Node, family: str, previous: str) -> list[Item]:
     items: list[Item] = [*parts]
     if kind in _STATEMENT_LISTS.get(family, ()):
         return [item for part in parts if part.type != "," for item in ((part, END) if part.is_named else (part,))]
-    if family == "script" and kind.endswith(("_statement", "lexical_declaration", "variable_declaration")):
+    if family == "script" and kind.endswith(_SCRIPT_STATEMENTS):
         items.append(END)
     return _bracketed(node, items)
 

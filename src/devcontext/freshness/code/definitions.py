@@ -150,7 +150,8 @@ def _script(node: Node) -> Iterator[Definition]:
     if parent is None:
         return
     if role := _ROLES.get(("script", kind)):
-        name = (_field(node, "name") or _field(node, "property") or _field(node, "key")).strip("\"'")
+        # A private member goes without its `#`, which would be read as the anchor's separator.
+        name = (_field(node, "name") or _field(node, "property") or _field(node, "key")).strip("\"'#")
         # `export` is left out, because moving a definition to another file usually adds it.
         yield Definition(name, _with_leading(node, "decorator"), _role_by_value(node, "value", role))
     elif kind == "variable_declarator":

@@ -40,6 +40,7 @@ def stamp(view: View, path: str, text: str) -> FileStamp | None:
     peers = [other for other in near if suffix_of(other) == suffix_of(path)]
     peers.sort(key=lambda other: abs(view.files.size(other) - size))
     peers = [other for other in peers[:_MOST_READ_AT_STAMPING] if view.files.size(other) <= 3 * size + 1_000]
+    peers += [other for other in near if _is_same_path(path, other)]
     matches = (match_with(bare, path, other, view.sketch(other), _NEARLY_ALIKE) for other in peers)
     return bare._replace(look_alikes=look_alikes.note(filter(None, matches)))
 
@@ -72,10 +73,18 @@ def match_with(stamp: FileStamp, old_path: str, path: str, found: Sketch | None,
         return Match(path, True, 1.0) if is_same else None
     if stamp.digest == found.digest:
         return Match(path, True, 1.0)
+    if _is_same_path(old_path, path):
+        return Match(path, False, likeness(stamp, found))
     if not is_namesake and len(stamp.probes) < _DISTINCTIVE_PROBES * sketch.PROBE_LENGTH:
         return None
     score = likeness(stamp, found)
     return Match(path, False, score) if score >= (_NEARLY_ALIKE if is_namesake else least) else None
+
+
+def _is_same_path(old_path: str, path: str) -> bool:
+    """Whether only leading folders differ, as with `pkg/a.py` and `src/pkg/a.py`. That outweighs any rewrite."""
+    shorter, longer = sorted((old_path, path), key=len)
+    return "/" in shorter and longer.endswith(f"/{shorter}")
 
 
 def _names(view: View, path: str, text: str) -> list[str]:

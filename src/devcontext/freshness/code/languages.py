@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from devcontext.freshness.code.words import suffix_of
 
 if TYPE_CHECKING:
-    from tree_sitter import Parser
+    from tree_sitter import Node, Parser
 
 
 class Language(NamedTuple):
@@ -18,19 +18,19 @@ class Language(NamedTuple):
     entry: str = "language"
 
 
-C = Language("c", "tree_sitter_c")
-CPP = Language("c", "tree_sitter_cpp")
+_JAVASCRIPT = Language("script", "tree_sitter_javascript")
+_TSX = Language("script", "tree_sitter_typescript", "language_tsx")
 
 _SUFFIXES = {
     "py pyi pyw": Language("python", "tree_sitter_python"),
-    "js jsx mjs cjs": Language("script", "tree_sitter_javascript"),
+    "js jsx mjs cjs": _JAVASCRIPT,
     "ts mts cts": Language("script", "tree_sitter_typescript", "language_typescript"),
-    "tsx": Language("script", "tree_sitter_typescript", "language_tsx"),
+    "tsx": _TSX,
     "go": Language("go", "tree_sitter_go"),
     "rs": Language("rust", "tree_sitter_rust"),
     "java": Language("java", "tree_sitter_java"),
-    "c": C,
-    "h cc cpp cxx hh hpp hxx": CPP,
+    "c": Language("c", "tree_sitter_c"),
+    "h cc cpp cxx hh hpp hxx": Language("c", "tree_sitter_cpp"),
 }
 _LANGUAGES = {suffix: language for suffixes, language in _SUFFIXES.items() for suffix in suffixes.split()}
 
@@ -43,8 +43,17 @@ def suffixes_of(family: str) -> tuple[str, ...]:
     return tuple(f".{suffix}" for suffix, language in _LANGUAGES.items() if language.family == family)
 
 
+def parse(language: Language, data: bytes) -> "Node":
+    root = _parser_for(language).parse(data).root_node
+    if root.has_error and language == _JAVASCRIPT:
+        # Its own grammar fails on `<p class="a">` and on type annotations, and TSX's gives the same tokens.
+        second = _parser_for(_TSX).parse(data).root_node
+        return root if second.has_error else second
+    return root
+
+
 @cache
-def parser_for(language: Language) -> "Parser":
+def _parser_for(language: Language) -> "Parser":
     import tree_sitter
 
     grammar = getattr(import_module(language.package), language.entry)()

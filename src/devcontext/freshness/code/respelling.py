@@ -1,6 +1,7 @@
 """Where a language has two spellings for one thing, the rule that picks one. None means: as written."""
 
 import html
+import re
 from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
@@ -15,6 +16,8 @@ END = ";"
 # The comma of `(a,)`, which is not a trailing comma.
 _SINGLE = "\x03"
 _MACRO_PARAMETERS = "\x04"
+_JSX_LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*+\n[ \t\n]*")
+_JSX_SPACES = re.compile(r"[ \t]+")
 
 
 def text_of(node: Node) -> str:
@@ -52,35 +55,43 @@ def _without_parentheses(node: Node) -> list[Item]:
     return [part for part in parts_of(node) if part.type not in ("(", ")")]
 
 
-def _with_inner(node: Node, data: bytes, inner: Sequence[Node], as_text: Callable[[str], str]) -> list[Item]:
-    """`data`, which starts where `node` does, as string tokens between the `inner` nodes."""
+def _without_last_comma(node: Node) -> list[Item]:
+    """For the lists that no bracket closes."""
+    parts = parts_of(node)
+    return [*parts[:-1]] if parts[-1].type == "," else [*parts]
+
+
+def _with_inner(
+    node: Node, inner: Sequence[Node], token: Callable[[str], str], opening: int = 0, closing: int = 0
+) -> list[Item]:
+    """The text of `node`, less its opening and closing bytes, as string tokens between the `inner` nodes."""
+    data = node.text or b""
     items: list[Item] = []
-    at = 0
+    at = opening
     for part in inner:
-        items.append(as_text(data[at : part.start_byte - node.start_byte].decode(errors="replace")))
-        items.append(part)
+        items += [token(data[at : part.start_byte - node.start_byte].decode(errors="replace")), part]
         at = part.end_byte - node.start_byte
-    return [*items, as_text(data[at:].decode(errors="replace"))]
+    return [*items, token(data[at : len(data) - closing].decode(errors="replace"))]
 
 
 def _python_string(node: Node) -> list[Item]:
-    prefix = text_of(node.children[0]).lower().rstrip("\"'")
+    opening = text_of(node.children[0]).lower()
+    prefix = opening.rstrip("\"'")
     kind = "b" if "b" in prefix else "t" if "t" in prefix else ""
-    items: list[Item] = [literals.string_token("", kind)]
-    for part in node.children[1:-1]:
-        if part.type == "interpolation":
-            items += [part, literals.string_token("", kind)]
-            continue
-        body = text_of(part)
+
+    def token(body: str) -> str:
         if "f" in prefix or "t" in prefix:
             body = body.replace("{{", "{").replace("}}", "}")
         value = body if "r" in prefix else literals.unescape(body, "bytes" if kind == "b" else "python")
-        items.append(literals.string_token(value, kind))
-    return items
+        return literals.string_token(value, kind)
+
+    # By position, because the grammar counts the last backslashes of a raw string as part of its closing quote.
+    inner = [part for part in node.children if part.type == "interpolation"]
+    return _with_inner(node, inner, token, len(opening), len(opening) - len(prefix))
 
 
 def _python_format(node: Node) -> list[Item]:
-    return _with_inner(node, node.text or b"", _named(node), literals.string_token)
+    return _with_inner(node, _named(node), literals.string_token)
 
 
 def _python_block(node: Node) -> list[Item]:
@@ -117,19 +128,67 @@ def _python_subscript(node: Node) -> list[Item]:
 
 
 def _python_targets(node: Node) -> list[Item]:
-    """`del (a, b)` and `with (a, b):` mean what they do without parentheses."""
-    parts = _without_parentheses(node)
-    last = parts[-1]
-    if isinstance(last, Node) and (len(parts) == 1 or node.type == "delete_statement"):
-        inner = unwrapped(_named(last)[0] if last.type == "with_item" else last)
+    """`del (a, b,)` and `with (a, b,):` mean what they do without parentheses or commas."""
+    targets = _named(node)
+    if len(targets) == 1:
+        inner = unwrapped(_named(targets[0])[0] if targets[0].type == "with_item" else targets[0])
         if inner.type in ("tuple", "expression_list"):
-            return [*parts[:-1], *_without_parentheses(inner)]
-    return parts
+            targets = _named(inner)
+    items: list[Item] = [item for target in targets for item in (",", target)]
+    return ["del", *items[1:]] if node.type == "delete_statement" else items[1:]
 
 
-def _arrow_function(node: Node) -> list[Item] | None:
-    bare = node.child_by_field_name("parameter")
-    return bare and [item for part in parts_of(node) for item in (("(", part, ")") if part == bare else (part,))]
+def _python_match(node: Node) -> list[Item] | None:
+    """`match a, b:` and `case a, b:` have tuples for which the grammar has no node."""
+    keyword, *parts = parts_of(node)
+    end = next(at for at, part in enumerate(parts) if part.type in (":", "if_clause"))
+    if end == 1:
+        return None
+    return [keyword, "(", *_listed([part for part in parts[:end] if part.type != ","]), ")", *parts[end:]]
+
+
+def _python_else(node: Node) -> list[Item] | None:
+    """An `else` that holds nothing but an `if` is an `elif`."""
+    inside = _named(parts_of(node)[-1])
+    if node.parent and node.parent.type == "if_statement" and [part.type for part in inside] == ["if_statement"]:
+        return ["elif", *parts_of(inside[0])[1:]]
+    return None
+
+
+def _python_await(node: Node) -> list[Item] | None:
+    """The grammar reads `await a ** b` as `await (a ** b)`, and Python does not."""
+    operand = _named(node)[0]
+    if operand.type != "binary_operator":
+        return None
+    left, *rest = parts_of(operand)
+    return [OPEN, "await", left, CLOSE, *rest]
+
+
+def _python_conditional(node: Node) -> list[Item] | None:
+    """The grammar reads `n := a if b else c` as `(n := a) if b else c`, and Python does not."""
+    first, *rest = parts_of(node)
+    if first.type != "named_expression":
+        return None
+    *head, value = parts_of(first)
+    return [*head, OPEN, value, *rest, CLOSE]
+
+
+def _python_with_item(node: Node) -> list[Item] | None:
+    """The grammar reads `a if b else c as f` as `a if b else (c as f)`, and Python does not."""
+    parts = parts_of(_named(node)[0])
+    if not parts or parts[-1].type != "as_pattern":
+        return None
+    value, *alias = parts_of(parts[-1])
+    return [OPEN, *parts[:-1], value, CLOSE, *alias]
+
+
+def _arrow_function(node: Node) -> list[Item]:
+    *head, body = parts_of(node)
+    items: list[Item] = []
+    for part in head:
+        items += ["(", part, ")"] if part.type == "identifier" else [part]
+    # `() => ({})` returns an object and `() => {}` does not.
+    return [*items, "(", body, ")"] if unwrapped(body).type == "object" else [*items, body]
 
 
 def _new(node: Node) -> list[Item] | None:
@@ -163,7 +222,7 @@ def _template(node: Node) -> list[Item]:
     inner = [part for part in node.children if part.type in ("template_substitution", "template_type")]
     if not inner and not (node.parent and node.parent.type == "call_expression"):
         return [literals.string_token(literals.unescape(text_of(node)[1:-1], "script"))]
-    return _with_inner(node, node.text or b"", inner, literals.string_token)
+    return _with_inner(node, inner, literals.string_token)
 
 
 def _regex(node: Node) -> list[Item]:
@@ -172,14 +231,21 @@ def _regex(node: Node) -> list[Item]:
 
 
 def _jsx_element(node: Node) -> list[Item]:
-    """Formatters reflow the text between tags and turn its spaces into `{" "}`, so only its words count."""
+    """Formatters reflow the text between tags and turn its spaces into `{" "}`, so it counts as it is rendered."""
+    data = node.text or b""
     items: list[Item] = []
-    text = ""
+    text, at = "", 0
     for part in parts_of(node):
         if part.type in ("jsx_text", "html_character_reference"):
-            text += text_of(part)
-        elif part.type != "jsx_expression" or any(text_of(inner).strip("\"' ") for inner in _named(part)):
-            items += [literals.string_token("".join(html.unescape(text).split())), part]
+            continue
+        lines = _JSX_LINE_BREAK.split(data[at : part.start_byte - node.start_byte].decode(errors="replace"))
+        text += " ".join(filter(None, lines))
+        at = part.end_byte - node.start_byte
+        inside = [text_of(inner) for inner in _named(part)] if part.type == "jsx_expression" else None
+        if inside in (['" "'], ["' '"]):
+            text += " "
+        elif inside != []:
+            items += [literals.string_token(html.unescape(_JSX_SPACES.sub(" ", text))), part]
             text = ""
     return items
 
@@ -226,9 +292,15 @@ RULES: dict[tuple[str, str], Callable[[Node], list[Item] | None]] = {
         ("python", "expression_statement", _python_statement),
         ("python", "tuple tuple_pattern expression_list pattern_list", _tuple),
         ("python", "argument_list", _python_arguments),
+        ("python", "lambda_parameters", _without_last_comma),
         ("python", "subscript", _python_subscript),
         ("python", "import_from_statement", _without_parentheses),
         ("python", "with_clause delete_statement", _python_targets),
+        ("python", "match_statement case_clause", _python_match),
+        ("python", "else_clause", _python_else),
+        ("python", "await", _python_await),
+        ("python", "conditional_expression", _python_conditional),
+        ("python", "with_item", _python_with_item),
         ("script", "arrow_function", _arrow_function),
         ("script", "new_expression", _new),
         ("script", "sequence_expression", _sequence),
@@ -238,7 +310,9 @@ RULES: dict[tuple[str, str], Callable[[Node], list[Item] | None]] = {
         ("script", "regex", _regex),
         ("script", "jsx_element", _jsx_element),
         ("script", "jsx_attribute", _jsx_attribute),
+        ("java", "lambda_expression", _arrow_function),
         ("rust", "tuple_expression tuple_type tuple_pattern", _tuple),
+        ("rust", "where_clause", _without_last_comma),
         ("rust", "match_arm closure_expression", _rust_body),
         ("rust", "expression_statement", _rust_statement),
         ("c", "preproc_params", _macro_parameters),

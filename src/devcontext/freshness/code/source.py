@@ -44,6 +44,21 @@ def resolve(symbol: str, names: Collection[str]) -> list[str]:
     return [name for name in longer if name.count(".") == depth]
 
 
+def _broken_statements(root: "Node") -> "set[Node]":
+    """The statement around each error, because recovering from one can swallow the definitions that follow it."""
+    broken = set()
+    pending: list[tuple[Node, Node | None]] = [(root, None)] if root.has_error else []
+    while pending:
+        node, statement = pending.pop()
+        if node.type.endswith(("statement", "declaration", "definition", "item")):
+            statement = node
+        if node.is_error or any(child.is_missing for child in node.children):
+            broken.add(statement or node)
+        else:
+            pending += [(child, statement) for child in node.children if child.has_error]
+    return broken
+
+
 class Source:
     def __init__(self, path: str, data: bytes, size: int) -> None:
         self._path = path
@@ -77,15 +92,8 @@ class Source:
         if self._root is None:
             return None
         sizes = {name: sum(n.end_byte - n.start_byte for n in nodes) for name, nodes in self._definitions.items()}
-        unparsed: set[str] = set()
-        pending = [self._root] if self._root.has_error else []
-        while pending:
-            node = pending.pop()
-            if node.is_error or any(child.is_missing for child in node.children):
-                unparsed.update(words.WORD.findall((node.text or b"").decode(errors="replace")))
-            else:
-                pending += [child for child in node.children if child.has_error]
-        return Outline(sizes, frozenset(unparsed))
+        texts = ((node.text or b"").decode(errors="replace") for node in _broken_statements(self._root))
+        return Outline(sizes, frozenset(w for text in texts for w in words.WORD.findall(text) if w in self.words))
 
     def symbol_print(self, name: str) -> SymbolPrint:
         from devcontext.freshness.code import canonical
@@ -127,7 +135,7 @@ class Source:
         if len(self.text) > MOST_PARSED_CHARACTERS or self._size > MOST_BYTES:
             return None
         # A C macro on the last line needs its line end.
-        return languages.parser_for(self._language).parse(f"{self.text}\n".encode(errors="replace")).root_node
+        return languages.parse(self._language, f"{self.text}\n".encode(errors="replace"))
 
     @cached_property
     def _definitions(self) -> "dict[str, list[Node]]":
