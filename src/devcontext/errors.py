@@ -47,3 +47,7 @@ class UnreadableFile(DevContextError):
 
 class GitError(DevContextError):
     """The git program is missing, failed or took too long."""
+
+
+class Denied(DevContextError):
+    """The user's grants do not allow this client that call."""

@@ -71,8 +71,7 @@ def build(name: str, values: Mapping[str, Value], content: str, heading: str) ->
             extra[key] = value
             continue
         try:
-            given = as_list(value, sentences=key in SENTENCE_LISTS) if key in LISTS else value
-            fields[key] = _READERS.get(key, _line)(given)
+            fields[key] = read_value(key, value)
         except ValueError as error:
             fix = _FIX_DATE if key.endswith("_at") else "Correct it"
             faults.append(UnreadableFile(f"`{key}` is ignored: {error}", fix, line=line))
@@ -100,6 +99,11 @@ def build(name: str, values: Mapping[str, Value], content: str, heading: str) ->
         cause = f"`{outside}` is outside the repository and is not checked"
         faults.append(UnreadableFile(cause, "Give paths from the repository's root", line=line_of("related_files")))
     return record, faults
+
+
+def read_value(key: str, value: object) -> Any:
+    """The value of a known key, as a record holds it. Raises ValueError with the cause."""
+    return _READERS.get(key, _line)(as_list(value, sentences=key in SENTENCE_LISTS) if key in LISTS else value)
 
 
 def _check_title(record: Record) -> None:

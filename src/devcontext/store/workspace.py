@@ -19,6 +19,7 @@ from devcontext.store.lock import locked
 FOLDER = ".devcontext"
 CONFIG = "config.json"
 SETTINGS = "settings.json"
+OVERVIEW = "project.md"
 
 
 def find_root(start: Path) -> tuple[Path, Git | None]:
@@ -87,6 +88,18 @@ class Workspace:
     def cache_folder(self) -> Path | None:
         """Where caches are written, or None if nowhere can be."""
         return next(filter(make_private, self.cache_folders), None)
+
+    @property
+    def default_scope(self) -> str:
+        return "project" if self.project.folder.is_dir() else "local"
+
+    def person(self) -> str:
+        """The name that approvals carry."""
+        import getpass
+
+        with suppress(OSError, KeyError):
+            return (self.git and self.git.setting("user.name")) or getpass.getuser()
+        return "unknown"
 
     def writable(self, scope: str) -> Store:
         """The store that takes new files of `scope`."""

@@ -92,6 +92,10 @@ class Index:
             self._cover(0)
             self._publish()
 
+    def state(self) -> int:
+        """A number that changes when any file does."""
+        return hash(frozenset(self._all_files().items()))
+
     def rebuild(self) -> Snapshot:
         self._changed_files(sweep=True)
         self._snapshot = None

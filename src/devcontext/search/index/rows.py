@@ -10,7 +10,7 @@ from devcontext.records import anchors, dates
 from devcontext.records.model import Record, filled, linked_ids
 from devcontext.records.text import digest
 from devcontext.search import weights
-from devcontext.search.claims import title_key
+from devcontext.search.claims import claim_key, title_key
 from devcontext.search.terms import chunks, term_code, terms, terms_of
 from devcontext.store import disk, receipts
 from devcontext.store.folder import CONFIRMATIONS, REJECTED, Problem, Store
@@ -65,7 +65,7 @@ def read_row(store: Store, name: str) -> Row | None:
     facets += [("tag", tag.casefold()) for tag in record.tags]
     time = dates.seconds_of(record.created_at) if record.created_at else 0
     if record.candidate:
-        facets += [(FLAG, IS_CANDIDATE), ("candidate", record.id)]
+        facets += [(FLAG, IS_CANDIDATE), ("candidate", record.id), ("claim", claim_key(record.content))]
         return Row(key, stamp, time=time, facets=tuple(dict.fromkeys(facets)), payload=payload)
     title, body = chunks(record.title), chunks(record.body)
     weighted, length = _weigh(title, body, record)
@@ -86,7 +86,7 @@ def read_row(store: Store, name: str) -> Row | None:
 
 
 def _receipt_row(key: str, stamp: int, folder: str, receipt: receipts.Receipt) -> Row:
-    facets = [(folder, receipt.id)]
+    facets = [(folder, receipt.id), *(("confirmed", anchor) for anchor in receipt.fingerprints)]
     if folder == REJECTED:
         facets += [("rejected-claim", receipt.hash), ("rejected-title", receipt.title_hash)]
     return Row(key, stamp, facets=tuple(facets), payload={"receipt": receipt._asdict()})
@@ -97,10 +97,14 @@ def _memory_facets(record: Record) -> Iterable[Facet]:
         path, symbol = anchors.split_symbol(anchor) if "#" in anchor else (anchor, "")
         yield "anchor", anchor
         yield "folder", path.rpartition("/")[0]
+        if anchor in record.fingerprints:
+            yield "stamped", anchor
         if symbol:
             yield "symbol-file", path
         elif anchors.is_glob(anchor):
             yield "glob", anchor
+    if record.source:
+        yield "source", record.source
     yield from (("link", target) for target in linked_ids(record))
     # A proposal that was never accepted replaces nothing.
     if record.status not in ("proposed", "rejected"):

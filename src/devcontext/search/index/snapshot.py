@@ -136,7 +136,9 @@ class Snapshot:
 
     def spellings(self, initial: str) -> set[str]:
         """Indexed words with this first letter. Some may belong to dead rows alone: check their postings."""
-        return set().union(*(segment.spellings(initial) for segment in self._segments))
+        if (key := ("spellings", initial)) not in self.memo:
+            self.memo[key] = set().union(*(segment.spellings(initial) for segment in self._segments))
+        return self.memo[key]  # type: ignore[no-any-return]
 
     def _place(self, row: int) -> tuple[Segment, int]:
         at = bisect_right(self._starts, row) - 1

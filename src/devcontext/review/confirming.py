@@ -1,0 +1,35 @@
+"""Says that a memory is still true of the code as it is now."""
+
+from devcontext.errors import InvalidInput
+from devcontext.records import dates
+from devcontext.records.text import digest
+from devcontext.review.authoring import Written
+from devcontext.search.view import View
+from devcontext.store import writer
+from devcontext.store.folder import CONFIRMATIONS, Store
+from devcontext.store.receipts import Receipt
+
+
+def confirm(view: View, memory_id: str) -> Written:
+    row = view.find(memory_id)
+    document = view.document(row)
+    record = document.record
+    if not record.related_files or document.store.scope == "user":
+        fix = f"Tie it to code with `devcontext edit {record.id} -f PATH`"
+        raise InvalidInput(f"{record.id} is tied to no code of this repository, so there is nothing to confirm", fix)
+    states = view.judge(record, document.store.scope)
+    found = {each.anchor: view.code.fingerprint(each.moved_to or each.anchor, record.text) for each in states}
+    stamps = {anchor: stamp for anchor, stamp in found.items() if stamp}
+    missing = ", ".join(anchor for anchor in found if anchor not in stamps)
+    fix = f"Point it elsewhere with `devcontext edit {record.id} -f PATH`, or retire it"
+    if not stamps:
+        raise InvalidInput(f"{record.id} cannot be confirmed, because {missing} cannot be found", fix)
+    known = view.stamps(record)
+    if any(stamp not in known.get(anchor, ()) for anchor, stamp in stamps.items()):
+        leave_receipt(document.store, Receipt(record.id, view.person, dates.now(), fingerprints=stamps))
+    return Written(document, (f"{missing} cannot be found, and was not confirmed. {fix}.",) * bool(missing))
+
+
+def leave_receipt(store: Store, receipt: Receipt) -> None:
+    # The name is a hash of all that the file holds, so two branches write either the same file or different ones.
+    writer.write_receipt(store, f"{CONFIRMATIONS}/{receipt.id}.{digest(repr(tuple(receipt)))[:10]}.json", receipt._asdict())

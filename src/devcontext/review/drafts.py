@@ -1,0 +1,86 @@
+"""Turns what a person or an agent gave into a record: cleaned, within limits, and stamped with the code as it is."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from devcontext.errors import InvalidInput
+from devcontext.records import dates, keys, limits, markdown, names, vocabulary
+from devcontext.records.model import Record
+from devcontext.records.text import one_line
+from devcontext.search.filters import many
+from devcontext.search.view import View
+
+_SPELLINGS = {"files": "related_files", "commits": "related_commits"}
+_SETTABLE = (keys.KNOWN | {"content"}) - {"id", "candidate", "approved_by", "approved_at", "fingerprints", "scope"}
+_SETTABLE -= {"action", "target", "target_hash", "reason"}
+_MOST_ADVISED = 10
+
+
+def cleaned(view: View, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The format's keys and values for what a caller passed. None means that a field was not given."""
+    fields: dict[str, Any] = {}
+    for name, value in given.items():
+        if (key := _SPELLINGS.get(name, name)) not in _SETTABLE:
+            raise InvalidInput(f"`{name}` is not a field that can be set", f"Use: {', '.join(sorted(_SETTABLE))}")
+        if value is not None:
+            fields[key] = _clean(view, key, value)
+    return fields
+
+
+def _clean(view: View, key: str, value: Any) -> Any:
+    if key == "content":
+        limits.require_memory_size(len(value))
+        return markdown.clean_content(value)
+    if key == "title":
+        limits.require_title(title := one_line(value))
+        return title
+    if key == "type":
+        return vocabulary.require_type(value)
+    if key == "authority":
+        return value and vocabulary.require_one_of(value, vocabulary.AUTHORITIES, "authority")
+    if key == "related_files":
+        limits.require_file_count(len(many(value)))
+        return tuple(dict.fromkeys(view.workspace.anchor(each) for each in many(value) if each.strip()))
+    if key in ("links", "supersedes"):
+        return tuple(dict.fromkeys(_known_id(view, each) for each in many(value)))
+    try:
+        return keys.read_value(key, value)
+    except ValueError as error:
+        raise InvalidInput(f"`{key}` cannot be used: {error}", "Correct it; nothing was written") from None
+
+
+def _known_id(view: View, name: str) -> str:
+    return name if view.snapshot.rows("candidate", name) else view.snapshot.ids[view.find(name)]
+
+
+def draft(view: View, type_name: str, title: str, content: str, given: Mapping[str, Any]) -> Record:
+    record = Record(**cleaned(view, {**given, "type": type_name, "title": title, "content": content}))
+    record.id = names.new_id(record.type)
+    record.status = vocabulary.status_of(record.status, record.type)
+    record.created_at = record.created_at or dates.now()
+    return record
+
+
+def destination(view: View, scope: str) -> str:
+    return vocabulary.require_one_of(scope, vocabulary.SCOPES, "scope") if scope else view.workspace.default_scope
+
+
+def fingerprints(view: View, record: Record, scope: str) -> dict[str, str]:
+    """The code as it is now. An anchor that names nothing keeps its old stamp, by which a move can be followed."""
+    if scope == "user":
+        return {}
+    text = record.text
+    stamps = {each: view.code.fingerprint(each, text) or record.fingerprints.get(each) for each in record.related_files}
+    return {anchor: stamp for anchor, stamp in stamps.items() if stamp}
+
+
+def advice(view: View, record: Record, scope: str) -> list[str]:
+    """What the writer may want to change about the anchors."""
+    notes = []
+    for anchor in record.related_files[:_MOST_ADVISED] if scope != "user" else ():
+        if anchor not in record.fingerprints and not view.code.exists(anchor):
+            near = view.code.near_matches(anchor)
+            notes.append(f"{anchor} does not exist." + f" Did you mean {' or '.join(near)}?" * bool(near))
+        elif narrower := view.code.narrower(anchor, record.text):
+            notes.append(f"The text names a symbol of {anchor}. A narrower anchor is: {', '.join(narrower[:3])}")
+    return notes

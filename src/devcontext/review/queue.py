@@ -1,0 +1,135 @@
+"""Which candidates wait for a person, and what that person should see of each."""
+
+from dataclasses import dataclass
+
+from devcontext.errors import NotFound
+from devcontext.records import files
+from devcontext.records.model import Record
+from devcontext.records.text import with_lf
+from devcontext.records.vocabulary import STATUS_AFTER
+from devcontext.search.claims import claim_key, title_key
+from devcontext.search.filters import Filters
+from devcontext.search.index.rows import FLAG, IS_CANDIDATE
+from devcontext.search.results import Entry, Results
+from devcontext.search.view import View
+from devcontext.store.folder import CONFIRMATIONS, REJECTED
+from devcontext.store.receipts import Receipt
+
+_MOST_SIMILAR = 3
+_COMPARED_CHARACTERS = 600
+
+
+@dataclass
+class Preview:
+    """A candidate with all that bears on it. `diff` is what approval does to `target`."""
+
+    candidate: Entry
+    text: str
+    target: Entry | None
+    diff: list[str]
+    similar: list[Entry]
+    notes: list[str]
+
+
+def is_change(record: Record) -> bool:
+    """Whether approval edits or confirms another memory, and makes no new one."""
+    return record.action not in ("", "supersede")
+
+
+def is_reviewed(view: View, record: Record) -> bool:
+    """Merges bring reviewed candidates back, so the file alone does not say that one is waiting."""
+    snapshot = view.snapshot
+    if snapshot.rows_of(record.id) or snapshot.rows(REJECTED, record.id) or snapshot.rows(CONFIRMATIONS, record.id):
+        return True
+    status = STATUS_AFTER.get(record.action) if is_change(record) else None
+    return any(snapshot.statuses[row] == status for row in snapshot.rows_of(record.target))
+
+
+def pending(view: View) -> list[int]:
+    """Oldest first, and each id once."""
+    snapshot = view.snapshot
+    found: dict[str, int] = {}
+    for row in sorted(snapshot.rows(FLAG, IS_CANDIDATE), key=lambda row: (snapshot.times[row], snapshot.keys[row])):
+        if not is_reviewed(view, record := snapshot.record(row)):
+            found.setdefault(record.id, row)
+    return list(found.values())
+
+
+def candidates(view: View, limit: int | None = None, offset: int = 0) -> Results:
+    rows = pending(view)
+    results = Results(view.entries(rows[offset:][:limit]), total=len(rows))
+    results.reason = "" if rows else "No candidate is waiting."
+    results.warnings = view.warnings()
+    return results
+
+
+def find(view: View, name: str) -> int:
+    rows = view.snapshot.rows("candidate", name) or view.match(name, view.candidate_ids())
+    if rows and not is_reviewed(view, view.snapshot.record(rows[0])):
+        return min(rows, key=view.snapshot.keys.__getitem__)
+    if rows or view.snapshot.rows_of(name) or view.snapshot.rows(REJECTED, name):
+        raise NotFound(f"{name} has already been reviewed", "See what is waiting with `devcontext review --list`")
+    raise NotFound(f"No candidate has the id {name!r}", "See what is waiting with `devcontext review --list`")
+
+
+def hashes(record: Record) -> tuple[str, str]:
+    """What a rejection remembers: the whole claim, and its title."""
+    if is_change(record):
+        about = f"{record.action} {record.target}"
+        return claim_key(f"{about} {record.target_hash} {record.reason}"), claim_key(about)
+    return claim_key(f"{record.target} {record.text}"), title_key(record.title)
+
+
+def rejection_note(receipt: Receipt) -> str:
+    by, on = f" by {receipt.by}" * bool(receipt.by), f" on {receipt.at[:10]}" * bool(receipt.at)
+    return f"rejected{by}{on}: {receipt.reason or 'no reason was given'}"
+
+
+def preview(view: View, name: str) -> Preview:
+    row = find(view, name)
+    document = view.document(row)
+    candidate = view.entry_of(document)
+    notes = [f"One with this title was {rejection_note(each)}" for each in _earlier_rejections(view, candidate)]
+    if candidate.authority == "user_confirmed":
+        notes.append("That a user confirmed this is its author's own claim.")
+    if candidate.pinned:
+        notes.append("It is pinned: every agent session will start with it.")
+    name = candidate.target or next(iter(candidate.supersedes), "")
+    rows = view.snapshot.rows_of(name)
+    if not rows:
+        notes += [f"Its target, {name}, does not exist on this branch."] * bool(name)
+        return Preview(candidate, document.text, None, [], _similar(view, candidate), notes)
+    target = view.entry(rows[0])
+    if candidate.target_hash and candidate.target_hash != target.digest:
+        notes.append(f"{target.id} has changed since this was proposed.")
+    if target.superseded_by:
+        notes.append(f"{target.id} is already superseded by {', '.join(target.superseded_by)}.")
+    return Preview(candidate, document.text, target, _diff(view, rows[0], candidate), [], notes)
+
+
+def _earlier_rejections(view: View, record: Record) -> list[Receipt]:
+    return view.snapshot.receipts("rejected-title", hashes(record)[1])[-2:]
+
+
+def _similar(view: View, candidate: Entry) -> list[Entry]:
+    from devcontext.search.finding import find as search
+
+    text = f"{candidate.title} {candidate.text[:_COMPARED_CHARACTERS]}".replace('"', " ")
+    found = search(view, text, candidate.related_files[:10], Filters(), _MOST_SIMILAR)
+    return [entry for entry in found if not entry.weak] or found[:1]
+
+
+def _diff(view: View, target_row: int, candidate: Record) -> list[str]:
+    import difflib
+
+    old = view.document(target_row)
+    if candidate.action == "confirm":
+        return []
+    if is_change(candidate):
+        changes = {"status": STATUS_AFTER.get(candidate.action, ""), "status_reason": candidate.reason}
+        before, after = old.text, files.edit(old.name, old.text, changes)
+    else:
+        before, after = (
+            f"{each.title}\nfiles: {', '.join(each.related_files)}\n\n{each.body}" for each in (old.record, candidate)
+        )
+    return list(difflib.unified_diff(with_lf(before).split("\n"), with_lf(after).split("\n"), lineterm="", n=2))[2:]

@@ -1,0 +1,142 @@
+"""How proposals enter the queue. A repeat folds into the candidate that is there, and a rejected claim stays out."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from devcontext.errors import Denied, InvalidInput
+from devcontext.records import dates, limits, names, vocabulary
+from devcontext.records.model import Record
+from devcontext.records.text import one_line
+from devcontext.review import authoring, drafts, lost, queue
+from devcontext.search.claims import adds_nothing, claim_key, title_key
+from devcontext.search.filters import history_rows
+from devcontext.search.view import View
+from devcontext.store import writer
+from devcontext.store.folder import CANDIDATES, Document
+
+# Two texts this long that agree word for word make one claim, whatever their titles.
+_TELLING_WORDS = 12
+_MERGED_LISTS = ("related_files", "tags", "triggers", "links", "evidence", "related_commits")
+
+
+class Staged(NamedTuple):
+    """`outcome` is staged, folded (into the candidate `id`), known (as the memory `id`) or rejected (before)."""
+
+    outcome: str
+    id: str
+    title: str
+    path: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def propose(
+    view: View, type_name: str, title: str, content: str, scope: str, given: Mapping[str, Any], *, private: bool = False
+) -> Staged:
+    record = drafts.draft(view, type_name, title, content, given)
+    record.authority = record.authority or "agent_inferred"
+    return stage(view, record, scope, private=private)
+
+
+def propose_change(
+    view: View, memory_id: str, action: str, reason: str, given: Mapping[str, Any], *, private: bool = False
+) -> Staged:
+    action = vocabulary.require_one_of(action, vocabulary.ACTIONS, "action")
+    if not (reason := one_line(reason)):
+        raise InvalidInput("The reason is empty", "Say what you saw, so that the reviewer can judge the change")
+    row = view.find(memory_id)
+    old, fields = view.snapshot.record(row), dict(given)
+    title, content = fields.pop("title", ""), fields.pop("content", "")
+    if action == "supersede":
+        if not (title or content):
+            raise InvalidInput("Superseding needs the new memory", "Give its `title` and `content`")
+        fields = authoring.inherited(view, row, fields)
+        record = drafts.draft(view, fields.pop("type"), title or old.title, content or "", fields)
+        record.authority = record.authority or "agent_inferred"
+    else:
+        if action in vocabulary.STATUS_AFTER:
+            authoring.status_update(view, row, vocabulary.STATUS_AFTER[action], reason)
+        elif not old.related_files:
+            raise InvalidInput(f"{old.id} is tied to no code, so there is nothing to confirm", "Leave it as it is")
+        kept = {key: fields.get(key) for key in ("author", "session", "evidence", "source")}
+        record = Record(
+            **drafts.cleaned(view, kept),
+            id=names.new_id(old.type),
+            type=old.type,
+            title=f"{action.capitalize()}: {old.title}"[: limits.TITLE_CHARACTERS],
+            created_at=dates.now(),
+            # The tags come along, so that a grant that hides the memory hides this too.
+            tags=old.tags,
+            related_files=old.related_files if action == "confirm" else (),
+        )
+    record.action, record.target, record.reason = action, old.id, reason
+    record.target_hash = view.snapshot.payload(row)["digest"]
+    if queue.is_reviewed(view, record):
+        return Staged("known", old.id, old.title, notes=(f"It is already {view.snapshot.statuses[row]}.",))
+    return stage(view, record, view.scope(row), private=private)
+
+
+def stage(view: View, record: Record, scope: str, *, private: bool = False) -> Staged:
+    """Queue a finished record. A `private` one waits in the local queue, whatever scope it is bound for."""
+    scope = drafts.destination(view, scope)
+    if view.screen and not view.screen.allows_scope(scope):
+        fix = "Use a scope that it allows; `devcontext grant show` lists them"
+        raise Denied(f"The active grant does not allow the scope {scope}", fix)
+    record, kinds = writer.masked(record)
+    notes = [f"A secret was masked ({', '.join(dict.fromkeys(kinds))}). Rotate it if it is real."] * bool(kinds)
+    claim, title = queue.hashes(record)
+    for receipt in view.snapshot.receipts("rejected-claim", claim):
+        return Staged("rejected", receipt.id, record.title, notes=(f"It was {queue.rejection_note(receipt)}", *notes))
+    queue_scope = "project" if scope == "project" and not private else "local"
+    record.candidate, record.scope = True, "" if queue_scope == "project" else scope
+    record.links = authoring.shareable(view, record.links, scope)
+    if repeat := _repeat(view, record, scope, queue_scope):
+        return repeat._replace(notes=(*repeat.notes, *notes))
+    record.fingerprints = drafts.fingerprints(view, record, scope)
+    earlier = view.snapshot.receipts("rejected-title", title)[-1:]
+    notes += [f"A proposal like it was {queue.rejection_note(receipt)}" for receipt in earlier]
+    if not queue.is_change(record):
+        notes += drafts.advice(view, record, scope) + authoring.namesakes(view, record)
+    document = writer.create(view.workspace.writable(queue_scope), record, CANDIDATES)
+    lost.keep_copy(view, document)
+    return Staged("staged", record.id, record.title, document.path, tuple(notes))
+
+
+def _repeat(view: View, new: Record, scope: str, queue_scope: str) -> Staged | None:
+    snapshot = view.snapshot
+    rows = snapshot.rows("title", title_key(new.title))
+    same_text = snapshot.rows("claim", claim_key(new.content)) if len(new.content.split()) >= _TELLING_WORDS else []
+    for row in sorted({*rows, *same_text}, key=snapshot.keys.__getitem__):
+        old = snapshot.record(row)
+        store, name = view.locate(row)
+        if not old.candidate:
+            # The team does not have what is only in a private memory.
+            is_served = store.scope in (scope, "project") and row not in history_rows(view)
+            is_same = _says_no_more(new, old) and set(new.related_files) <= set(old.related_files)
+            if is_served and is_same and not new.action and new.type != "session":
+                return Staged("known", old.id, old.title, store.shown(name))
+        elif (
+            (store.scope, old.scope or "project", old.action, old.target) == (queue_scope, scope, new.action, new.target)
+            and (queue.is_change(new) or _says_no_more(new, old) or _says_no_more(old, new))
+            and not queue.is_reviewed(view, old)
+        ):
+            document = _fold(view, view.document(row), new, scope)
+            return Staged("folded", old.id, old.title, document.path)
+    return None
+
+
+def _says_no_more(new: Record, old: Record) -> bool:
+    return not new.body or adds_nothing(new.body, old.body)
+
+
+def _fold(view: View, document: Document, new: Record, scope: str) -> Document:
+    old = document.record
+    merged: dict[str, Any] = {key: tuple(dict.fromkeys(getattr(old, key) + getattr(new, key))) for key in _MERGED_LISTS}
+    if not _says_no_more(new, old):
+        merged |= {key: getattr(new, key) for key in ("content", "decisions", "discoveries", "remaining_work")}
+    if not adds_nothing(new.reason, old.reason) and new.reason not in old.reason:
+        merged["reason"] = f"{old.reason}; {new.reason}"
+    if merged["related_files"] != old.related_files:
+        merged["fingerprints"] = drafts.fingerprints(view, new, scope) | old.fingerprints
+    if changes := {key: value for key, value in merged.items() if value != getattr(old, key)}:
+        lost.keep_copy(view, document := writer.update(document, changes))
+    return document

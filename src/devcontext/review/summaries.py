@@ -1,0 +1,64 @@
+"""Stages the summary of a piece of work, and each of its findings as a candidate of its own."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from devcontext.errors import InvalidInput
+from devcontext.records import files, keys, limits
+from devcontext.records.model import Record
+from devcontext.records.text import one_line
+from devcontext.records.vocabulary import snake_case
+from devcontext.review import drafts, staging
+from devcontext.review.staging import Staged
+from devcontext.search.library import Library
+from devcontext.search.view import View
+
+_TYPE_OF = {"decisions": "decision", "discoveries": "discovery", "remaining_work": "task"}
+_MOST_FINDINGS = 50
+_TITLE_CHARACTERS = 120
+
+
+def read_summary(text: str) -> dict[str, Any]:
+    """The arguments of `record_session` from a JSON file, ours or in DevContext's layout."""
+    values, content = files.read_values("summary.json", text)
+    given = {key: each.value for key, each in values.items()}
+    fields = {key: keys.read_value(key, given.get(key)) for key in (*_TYPE_OF, "author", "tags")}
+    return fields | {
+        "goal": keys.read_value("goal", given.get("goal") or given.get("title")),
+        "summary": content,
+        "outcome": keys.read_value("outcome", given.get("outcome") or given.get("status")),
+        "files": keys.as_list(given.get("related_files")),
+    }
+
+
+def record_session(library: Library, goal: str, summary: str, scope: str, given: Mapping[str, Any]) -> list[Staged]:
+    if not one_line(goal):
+        raise InvalidInput("The session has no goal", "Give `goal`: one line on what the work was for")
+    fields = {**given, "goal": goal, "outcome": snake_case(given.get("outcome") or "")}
+
+    def prepare(view: View) -> Record:
+        return drafts.draft(view, "session", _title(one_line(goal)), summary, fields)
+
+    session = library.inspect(prepare)
+    findings = [(kind, text) for key, kind in _TYPE_OF.items() for text in getattr(session, key)]
+    limits.require_within(len(findings), _MOST_FINDINGS, "The session", "findings", "Keep those that will matter later")
+    staged = [library.change(staging.stage, session, scope)]
+    if staged[0].outcome == "rejected":
+        return staged
+    for kind, text in findings:
+        title = _title(one_line(text))
+        about = {"author": session.author, "session": staged[0].id, "links": [staged[0].id], "tags": session.tags}
+        # Of many files, a finding is about those that it names; nothing says that it is about the rest.
+        named = [path for path in session.related_files if path.rpartition("/")[2] in text]
+        paths = named or (session.related_files if len(session.related_files) <= 3 else ())
+        about["files"] = [f"{library.workspace.root}/{path}" for path in paths]
+        staged.append(library.change(staging.propose, kind, title, "" if title == text else text, scope, about))
+    return staged
+
+
+def _title(text: str) -> str:
+    if len(text) <= _TITLE_CHARACTERS:
+        return text
+    sentence = re.split(r"(?<=[.!?]) ", text, maxsplit=1)[0]
+    return sentence if len(sentence) <= _TITLE_CHARACTERS else text[:_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"

@@ -1,0 +1,50 @@
+"""Keeps the index warm in the background. It only saves time: every answer checks the files for itself."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from devcontext.errors import DevContextError
+from devcontext.search.library import Library
+from devcontext.search.view import View
+
+# A checkout is a burst of events; one update after it has ended serves them all.
+_QUIET_SECONDS = 0.25
+# Also covers a watch that has gone deaf, or that the system refused.
+_POLL_SECONDS = 20.0
+
+
+class Keeper:
+    def __init__(self, library: Library, on_update: Callable[[int], None] | None, delay: float) -> None:
+        self._library = library
+        self._on_update = on_update
+        self._changed = threading.Event()
+        self._stopped = threading.Event()
+        self._last: object = None
+        threading.Thread(target=self._keep, args=(delay,), name="devcontext-index", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._changed.set()
+
+    def _keep(self, delay: float) -> None:
+        self._stopped.wait(delay)
+        with self._library.guard:
+            if not self._stopped.is_set():
+                self._library.index.watch(self._changed.set)
+        while True:
+            # A request meets the same fault, and reports it to someone who can act.
+            with self._library.guard, suppress(DevContextError, OSError):
+                if self._stopped.is_set():
+                    return
+                self._library.inspect(self._update)
+            self._changed.wait(_POLL_SECONDS)
+            while self._changed.is_set() and not self._stopped.is_set():
+                self._changed.clear()
+                self._stopped.wait(_QUIET_SECONDS)
+
+    def _update(self, view: View) -> None:
+        self._library.index.tidy()
+        if self._on_update and (state := self._library.index.state()) != self._last:
+            self._last = state
+            self._on_update(view.snapshot.count)

@@ -1,0 +1,141 @@
+"""What outlives a request: the index, and the caches of code and history. Every request starts here."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from typing import Concatenate, ParamSpec, TypeVar
+
+from devcontext.errors import DevContextError, UnreadableFile
+from devcontext.freshness.code import WorkTree
+from devcontext.search.index.index import Index
+from devcontext.search.index.rows import FLAG, IS_UNDATED
+from devcontext.search.index.segment import BrokenSegment
+from devcontext.search.view import Screen, View
+from devcontext.store.caches import Caches
+from devcontext.store.folder import Store
+from devcontext.store.history import History
+from devcontext.store.workspace import Workspace
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+_ATTEMPTS = 4
+
+
+class Library:
+    """An action is a function of a View. It is run again if the index proves damaged, so it reads before it writes."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.caches = Caches(workspace)
+        self.history = History(workspace.git, self.caches) if workspace.git else None
+        self.index = self._index("index", workspace.project)
+        # One request at a time: a server's threads share the index and the caches.
+        self.guard = threading.RLock()
+        self.screen: Screen | None = None
+        self._merged: tuple[Store, Index] | None = None
+        self._held: View | None = None
+        self._is_writing = False
+
+    def _index(self, name: str, project: Store) -> Index:
+        workspace = self.workspace
+        stores = workspace.stores | {project.key: project}
+        return Index(name, stores, workspace.cache_folders, lambda: workspace.cache_folder)
+
+    @cached_property
+    def code(self) -> WorkTree:
+        return WorkTree(self.workspace.root, self.workspace.git, self.workspace.cache_folder)
+
+    def recall(self, action: Callable[Concatenate[View, P], T], *args: P.args, **options: P.kwargs) -> T:
+        """Read the memory as it is served: the work tree's, or the trusted branch's if this clone asks for that."""
+        merged_only = self.workspace.clone_settings().merged_only
+        return self._run(lambda view: action(view, *args, **options), merged_only=merged_only)
+
+    def inspect(self, action: Callable[Concatenate[View, P], T], *args: P.args, **options: P.kwargs) -> T:
+        """Read the files of the work tree, whatever is served."""
+        return self._run(lambda view: action(view, *args, **options))
+
+    def change(self, action: Callable[Concatenate[View, P], T], *args: P.args, **options: P.kwargs) -> T:
+        """Write, with every other writer shut out."""
+        with self._writing():
+            return self.inspect(action, *args, **options)
+
+    @contextmanager
+    def batch(self) -> Iterator[None]:
+        """Make many changes against one look at the files. None of them sees another's in the index."""
+        with self._writing():
+            outer, self._held = self._held, self.inspect(lambda view: view)
+            try:
+                yield
+            finally:
+                self._held = outer
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self.guard, ExitStack() as held:
+            if not self._is_writing:
+                self.workspace.require_memory()
+                # A file that we cannot read may name a newer format.
+                for store in self.workspace.stores.values():
+                    for problem in self.workspace.load_config(store)[1]:
+                        raise UnreadableFile(problem.cause, problem.fix, line=problem.line, path=problem.path)
+                held.enter_context(self.workspace.lock())
+                self._is_writing = True
+                held.callback(setattr, self, "_is_writing", False)
+            yield
+
+    def _run(self, action: Callable[[View], T], *, merged_only: bool = False) -> T:
+        with self.guard:
+            for _ in range(_ATTEMPTS):
+                self.workspace.require_memory()
+                project, index = self._merged_index() if merged_only else (self.workspace.project, self.index)
+                try:
+                    return action(self._held if self._held and not merged_only else self._view(project, index))
+                except BrokenSegment as broken:
+                    self._held = None
+                    index.discard(broken.segment)
+                finally:
+                    self.code.save()
+            raise DevContextError("The index is damaged as fast as it is rebuilt", "Check the disk and its free space")
+
+    def _view(self, project: Store, index: Index) -> View:
+        workspace = self.workspace
+        # Every store's format is checked before any of its files is read.
+        configs = [workspace.load_config(store) for store in (project, *workspace.locals, workspace.user)]
+        self.code.begin()
+        view = View(workspace, project, index.snapshot(), self.code, self.history)
+        view.config = configs[0 if workspace.default_scope == "project" else 1][0]
+        view.config_problems = [problem for _, problems in configs for problem in problems]
+        if index.unread:
+            view.notices.append(f"The index is not ready: {index.unread:,} files were left out.")
+        if project is not workspace.project and not view.heads.trusted:
+            view.notices.append("Only merged memory is served, and no trusted branch was found. See `devcontext settings`.")
+        snapshot = view.snapshot
+        if undated := snapshot.rows(FLAG, IS_UNDATED):
+            if snapshot.memo.get("dated", (None,))[0] != view.heads:
+                snapshot.memo["dated"] = view.heads, snapshot.dated(view.git_dates(undated))
+            view.snapshot = snapshot.memo["dated"][1]
+        if self.screen:
+            view.screen, view.snapshot = self.screen, self.screen.narrow(view.snapshot, workspace)
+        return view
+
+    def _merged_index(self) -> tuple[Store, Index]:
+        from devcontext.store.merged import MergedCopy
+
+        git, cache = self.workspace.git, self.workspace.cache_folder
+        if not (git and cache and self.history):
+            fix = "Run `devcontext settings merged_only false`"
+            raise DevContextError("Serving merged text only needs git and a cache folder that can be written", fix)
+        copy = MergedCopy(git, self.caches, cache)
+        trusted = self.history.heads(self.workspace.clone_settings().trusted_branch).trusted
+        copy.update(trusted, self.history.blobs(trusted, "trusted"))
+        self._merged = self._merged or (copy.store, self._index("merged-index", copy.store))
+        self._merged[1].most_reads = self.index.most_reads
+        return self._merged
+
+    def close(self) -> None:
+        with self.guard:
+            self.index.close()
+            if self._merged:
+                self._merged[1].close()

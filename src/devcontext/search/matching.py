@@ -1,0 +1,129 @@
+"""Which memories match each word of a query, allowing for synonyms and slips of the finger."""
+
+import re
+from collections import Counter
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from devcontext.search import weights, wordlists
+from devcontext.search.index.snapshot import Snapshot
+from devcontext.search.terms import chunks, stem, term_code, terms_of
+
+# What a stand-in counts for, beside the word itself.
+SYNONYM, CORRECTION = 0.4, 0.6
+# What each further mention of a word in the query adds.
+REPEAT = 0.3
+# A commonplace word never counts as rarer than one that this share of all memories has.
+COMMONPLACE_SHARE = 0.1
+# Rarity is judged as if the store had at least this many memories, so that a word in all three of three still counts.
+SMALLEST_STORE = 20
+
+_MOST_WORDS = 64
+_MOST_CORRECTED = 8
+_MOST_REMEMBERED_ROWS = 400_000
+
+
+class Word(NamedTuple):
+    """`strengths` holds the rows that match, and `terms` the spellings that they match by."""
+
+    term: str
+    rarity: float
+    weight: float
+    strengths: dict[int, float]
+    terms: tuple[str, ...]
+    is_corrected: bool = False
+
+
+class Phrase(NamedTuple):
+    rows: list[int]
+    weight: float
+
+
+def strengths_of(snapshot: Snapshot, term: str) -> dict[int, float]:
+    remembered: dict[str, dict[int, float]] = snapshot.memo.setdefault("strengths", {})
+    if term not in remembered:
+        if snapshot.memo.get("remembered rows", 0) > _MOST_REMEMBERED_ROWS:
+            remembered.clear()
+            snapshot.memo["remembered rows"] = 0
+        remembered[term] = weights.strengths(*snapshot.postings(term), snapshot.lengths, snapshot.average_length)
+        snapshot.memo["remembered rows"] = snapshot.memo.get("remembered rows", 0) + len(remembered[term]) + 5
+    return remembered[term]
+
+
+def rarity_of(snapshot: Snapshot, matching: int) -> float:
+    return weights.rarity(matching, max(snapshot.count, SMALLEST_STORE))
+
+
+def word(snapshot: Snapshot, term: str, share: float = 1, synonyms: tuple[str, ...] = ()) -> Word:
+    own = strengths_of(snapshot, term)
+    others = {other: found for other in synonyms if (found := strengths_of(snapshot, other))}
+    matching = len(own) or max(map(len, others.values()), default=0)
+    if term in wordlists.commonplace():
+        matching = max(matching, round(COMMONPLACE_SHARE * max(snapshot.count, SMALLEST_STORE * 5)))
+    rarity = rarity_of(snapshot, matching)
+    strengths = own
+    if others:
+        strengths = {}
+        for found in sorted(others.values(), key=len, reverse=True):
+            scale = SYNONYM * min(rarity_of(snapshot, len(found)) / rarity, 1)
+            strengths.update(zip(found, map(scale.__mul__, found.values()), strict=True))
+        strengths.update(own)
+    return Word(term, rarity, rarity * share, strengths, (term, *others))
+
+
+def words(snapshot: Snapshot, text: str, synonyms: dict[str, tuple[str, ...]]) -> tuple[list[Word], dict[str, str]]:
+    """The words of a query, and the corrections that were made to it."""
+    written = chunks(text)
+    counts = Counter(term for chunk in written for term in terms_of(chunk))
+    found = {
+        term: word(snapshot, term, 1 + REPEAT * min(count - 1, 3), synonyms.get(term, ()))
+        for term, count in counts.items()
+    }
+    corrections = {}
+    plain = [chunk.lower() for chunk in dict.fromkeys(written) if len(terms_of(chunk)) == 1 and _may_be_a_slip(chunk)]
+    for typed in [each for each in plain if not found[terms_of(each)[0]].strengths][:_MOST_CORRECTED]:
+        term = terms_of(typed)[0]
+        if term not in wordlists.commonplace() and (meant := _correction(snapshot, typed)) and stem(meant) not in found:
+            corrections[typed] = meant
+            found[term] = word(snapshot, stem(meant), CORRECTION)._replace(is_corrected=True)
+    kept = list(found.values())
+    if len(kept) > _MOST_WORDS:
+        kept = sorted(kept, key=lambda each: (not each.strengths, -each.weight))[:_MOST_WORDS]
+    return kept, corrections
+
+
+def _may_be_a_slip(chunk: str) -> bool:
+    # Shorter words are nearly all one edit away from another real word.
+    return 5 <= len(chunk) <= 24 and chunk.isascii() and chunk.isalpha()
+
+
+def _correction(snapshot: Snapshot, typed: str) -> str:
+    """The commonest indexed word that is one edit away."""
+    splits = [(typed[:at], typed[at:]) for at in range(len(typed) + 1)]
+    edits = [left + right[1:2] + right[:1] + right[2:] for left, right in splits]
+    edits += [left + right[1:] for left, right in splits]
+    # A wrong first letter is rare, and more often means another word.
+    edits += [left + new + right[skip:] for left, right in splits[1:] for new in ascii_lowercase for skip in (0, 1)]
+    known = {initial: snapshot.spellings(initial) for initial in typed[:2]}
+    spelled: dict[str, str] = {}
+    for edit in edits:
+        if (term := stem(edit)) in known[edit[0]]:
+            spelled.setdefault(term, edit)
+    counts = {term: len(strengths_of(snapshot, term)) for term in spelled}
+    best = max(sorted(counts), key=counts.__getitem__, default="")
+    return spelled[best] if counts.get(best) else ""
+
+
+def phrases(snapshot: Snapshot, text: str) -> tuple[list[Phrase], bool]:
+    """The quoted phrases that some memory has, and whether the query is nothing but those."""
+    pattern = r'["“]([^"“”]+)["”]'
+    quoted = re.findall(pattern, text)[:_MOST_CORRECTED] if '"' in text or "“" in text else []
+    found = []
+    for phrase in quoted:
+        written = [chunk for chunk in chunks(phrase) if terms_of(chunk)]
+        each = [strengths_of(snapshot, terms_of(chunk)[0]) for chunk in written]
+        rows = set(min(each, key=len, default=())).intersection(*each)
+        order = "".join(map(term_code, written))
+        if holding := [row for row in rows if len(order) == 1 or order in snapshot.word_order(row)]:
+            found.append(Phrase(holding, sum(rarity_of(snapshot, len(strengths)) for strengths in each)))
+    return found, bool(found) and len(found) == len(quoted) and not chunks(re.sub(pattern, "", text))

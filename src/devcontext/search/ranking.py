@@ -1,0 +1,160 @@
+"""Scores memories against a query. `docs/search.md` gives the reason for each weight."""
+
+import heapq
+import time
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from devcontext.records import anchors, dates
+from devcontext.search import matching, places, weights, wordlists
+from devcontext.search.filters import Filters
+from devcontext.search.index.rows import path_terms
+from devcontext.search.terms import chunks, term_code, terms_of
+from devcontext.search.view import View
+
+# Two query words side by side, as a share of the rarer one's weight.
+ADJACENT = 0.4
+# A memory on a folder or glob that covers a query's file, on another file of its folder, and on words of its path.
+COVERING, SAME_FOLDER, PATH_WORDS = 0.6, 0.25, 0.25
+# A memory that names many files says less about each.
+FILE_DILUTION = 0.125
+# The most that being new can add.
+RECENCY = 0.3
+SESSION = 0.6
+
+POOL = 40
+_MOST_FILES_AS_WORDS = 20
+
+
+@dataclass
+class Hit:
+    """`score` is the sum of `signals`."""
+
+    row: int
+    score: float
+    signals: dict[str, float] = field(default_factory=dict)
+    via: str = ""
+    is_weak: bool = False
+
+    def scale(self, signal: str, factor: float) -> None:
+        if factor != 1:
+            self.signals[signal] = self.score * (factor - 1)
+            self.score *= factor
+
+
+class Ranking:
+    def __init__(self, view: View, text: str, files: Sequence[str], filters: Filters) -> None:
+        self.view = view
+        self.filters = filters
+        self.words, self.corrections = matching.words(view.snapshot, text, wordlists.synonyms(view.config.synonyms))
+        self.phrases, self._only_phrases = matching.phrases(view.snapshot, text)
+        self._pairs = self._adjacent_pairs(text)
+        # Rows on the query's files themselves, or on what covers them.
+        self.governing: set[int] = set()
+        self._by_words = _summed(self.words)
+        self._by_files = self._score_files(files)
+        self._by_phrases: dict[int, float] = {}
+        for phrase in self.phrases:
+            _add(self._by_phrases, phrase.rows, phrase.weight)
+        self.scores = dict(self._by_words) if self._by_files or self._by_phrases else self._by_words
+        for part in (self._by_files, self._by_phrases):
+            for row, score in part.items():
+                self.scores[row] = self.scores.get(row, 0) + score
+        if self._only_phrases:
+            rows = set.intersection(*(set(phrase.rows) for phrase in self.phrases)) or self._by_phrases
+            self.scores = {row: self.scores[row] for row in rows}
+        # To the day, so that an answer does not change from one second to the next.
+        self._now = filters.until if filters.until is not None else (time.time() // dates.DAY + 1) * dates.DAY
+        self._half_life = view.config.recency_half_life_days * dates.DAY
+
+    def best(self, rows: list[int], count: int) -> list[Hit]:
+        """The best `count` of `rows`, in order. Word order is looked at only for those that come close."""
+        scores, times, types = self.scores, self.view.snapshot.times, self.view.snapshot.types
+        now, half_life, size = self._now, self._half_life, max(count, POOL)
+        lifted: dict[int, float] = {}
+        top: list[float] = []
+        for row in sorted(rows, key=scores.__getitem__, reverse=True):
+            if len(top) == size and scores[row] * (1 + RECENCY) < top[0]:
+                break
+            score = lifted[row] = scores[row] * (1 + RECENCY * 0.5 ** (max(now - times[row], 0) / half_life))
+            if types[row] == "session":
+                score = lifted[row] = score * SESSION
+            (heapq.heappushpop if len(top) == size else heapq.heappush)(top, score)
+        keys = self.view.snapshot.keys
+        pool = sorted((row for row in lifted if lifted[row] >= top[0]), key=lambda row: (-lifted[row], keys[row]))
+        return self.in_order([self.hit(row) for row in pool[:size]])[:count]
+
+    def in_order(self, hits: list[Hit]) -> list[Hit]:
+        times, keys = self.view.snapshot.times, self.view.snapshot.keys
+        return sorted(hits, key=lambda hit: (-hit.score, -times[hit.row], keys[hit.row]))
+
+    def hit(self, row: int) -> Hit:
+        snapshot = self.view.snapshot
+        parts = (
+            ("words", self._by_words.get(row)),
+            ("word order", self._word_order(row)),
+            ("phrases", self._by_phrases.get(row)),
+            ("files", self._by_files.get(row)),
+        )
+        signals = {name: score for name, score in parts if score}
+        hit = Hit(row, sum(signals.values()), signals)
+        hit.scale("recency", 1 + RECENCY * 0.5 ** (max(self._now - snapshot.times[row], 0) / self._half_life))
+        hit.scale("type", SESSION if snapshot.types[row] == "session" else 1)
+        return hit
+
+    def _adjacent_pairs(self, text: str) -> list[tuple[str, matching.Word, matching.Word]]:
+        by_term = {word.term: word for word in self.words if word.strengths}
+        written = [(term_code(chunk), by_term.get(terms_of(chunk)[0])) for chunk in chunks(text) if terms_of(chunk)]
+        pairs = {a + b: (first, second) for (a, first), (b, second) in pairwise(written) if first and second}
+        return [(code, *both) for code, both in pairs.items()]
+
+    def _word_order(self, row: int) -> float:
+        present = [(code, a, b) for code, a, b in self._pairs if row in a.strengths and row in b.strengths]
+        if not present:
+            return 0
+        snapshot = self.view.snapshot
+        title, _, body = snapshot.word_order(row).partition("\0")
+        length = 1 - weights.BODY_LENGTH + weights.BODY_LENGTH * snapshot.lengths[row] / snapshot.average_length
+        return ADJACENT * sum(
+            max(a.rarity, b.rarity) * weights.saturated(2 * title.count(code) + body.count(code) / length)
+            for code, a, b in present
+        )
+
+    def _score_files(self, files: Sequence[str]) -> dict[int, float]:
+        if not files:
+            return {}
+        snapshot = self.view.snapshot
+        counts = Counter(term for path in files[:_MOST_FILES_AS_WORDS] for term in path_terms(path))
+        scores = _summed([matching.word(snapshot, term, PATH_WORDS / len(files) ** 0.5) for term in counts])
+        file_counts = snapshot.file_counts
+        for path in files:
+            for distance, tied in places.ties(self.view, path):
+                rows = set(tied)
+                weight = matching.rarity_of(snapshot, len(rows)) * (1 if distance == places.EXACT else COVERING)
+                self.governing |= rows
+                for row in rows:
+                    scores[row] = scores.get(row, 0) + weight / file_counts[row] ** FILE_DILUTION
+        for folder in dict.fromkeys(anchors.split_symbol(path)[0].rpartition("/")[0] for path in files):
+            beside = snapshot.rows("folder", folder)
+            _add(scores, beside, SAME_FOLDER * matching.rarity_of(snapshot, len(beside)))
+        return scores
+
+
+def _add(scores: dict[int, float], rows: Sequence[int], amount: float) -> None:
+    for row in rows:
+        scores[row] = scores.get(row, 0) + amount
+
+
+def _summed(words: Sequence[matching.Word]) -> dict[int, float]:
+    scores: dict[int, float] = {}
+    # The longest list is copied without a loop. The order depends on no row number, so sums are the same to the bit.
+    for word in sorted(words, key=lambda each: (-len(each.strengths), each.term)):
+        weight, so_far = word.weight, scores.get
+        if scores:
+            for row, strength in word.strengths.items():
+                scores[row] = so_far(row, 0.0) + weight * strength
+        else:
+            scores.update(zip(word.strengths, map(weight.__mul__, word.strengths.values()), strict=True))
+    return scores

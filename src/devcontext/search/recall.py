@@ -1,0 +1,115 @@
+"""The questions that can be asked of the memory."""
+
+from collections.abc import Sequence
+
+from devcontext.errors import InvalidInput
+from devcontext.records import anchors, limits
+from devcontext.search import places
+from devcontext.search.filters import Filters, history_rows
+from devcontext.search.results import STALE, Entry, Results
+from devcontext.search.view import View
+
+# What must be read before changing code comes first.
+MUST_READ = ("decision", "convention", "failed_attempt")
+_RECENT_COMMITS = 5
+_NO_MEMORIES = "There are no memories yet. Record one with `devcontext add`, or approve some with `devcontext review`."
+
+
+def ask(view: View, question: str, files: Sequence[str], filters: Filters, limit: int) -> Results:
+    from devcontext.search.finding import find
+
+    limits.require_within(len(question), limits.QUERY_CHARACTERS, "The query", "characters", "Keep its key words")
+    if not question.strip() and not files:
+        raise InvalidInput("The query is empty", "Say what to look for, or name a file")
+    results = find(view, question, _paths(view, files), filters, _checked(limit))
+    return _finished(view, results)
+
+
+def context(view: View, task: str, files: Sequence[str], filters: Filters, limit: int) -> Results:
+    """Only what fits the task well; nothing at all rather than noise."""
+    results = ask(view, task, files, filters, limit)
+    strong = sorted((entry for entry in results if not entry.weak), key=lambda entry: entry.type not in MUST_READ)
+    if results and not strong:
+        results.reason = "No memory fits this task well. A search lists the weak matches; naming the files helps too."
+    results.total = len(strong)
+    results[:] = strong
+    return results
+
+
+def file_context(view: View, files: Sequence[str], filters: Filters, limit: int, with_commits: bool) -> Results:
+    """The memories that govern the files: the closest tie first, then what must be read, then the newest."""
+    paths = _paths(view, files)
+    if not paths:
+        raise InvalidInput("No file was named", "Give at least one path")
+    snapshot = view.snapshot
+    distances: dict[int, int] = {}
+    for path in paths:
+        for distance, rows in places.ties(view, path):
+            for row in rows:
+                distances[row] = min(distances.get(row, distance), distance)
+
+    def order(row: int) -> tuple[int, int, int, str]:
+        kind = snapshot.types[row]
+        # A decision on the whole folder outweighs the twentieth note on the file itself.
+        return 0 if kind in MUST_READ else 1 + (kind == "session"), distances[row], -snapshot.times[row], snapshot.keys[row]
+
+    rows = sorted(filters.apply(view, distances), key=order)
+    entries = sorted(view.entries(rows[: _checked(limit)]), key=lambda entry: entry.freshness in STALE)
+    results = Results(entries, total=len(rows))
+    if not rows:
+        results.reason = _why_nothing_governs(view, paths)
+    if with_commits and (git := view.workspace.git) and view.heads.head:
+        results.commits = git.log([anchors.split_symbol(path)[0] for path in paths[:50]], f"-{_RECENT_COMMITS}")
+    return _finished(view, results)
+
+
+def _why_nothing_governs(view: View, paths: Sequence[str]) -> str:
+    missing = next((path for path in paths if not view.code.exists(path)), None)
+    if missing is None:
+        return "No memory is tied to these files or their folders. Try a search by topic."
+    near = view.code.near_matches(missing)
+    return f"No memory is tied to {missing}, which does not exist." + f" Did you mean {' or '.join(near)}?" * bool(near)
+
+
+def listing(view: View, filters: Filters, limit: int | None, offset: int) -> Results:
+    """Newest first."""
+    snapshot = view.snapshot
+    if offset < 0:
+        raise InvalidInput(f"The offset is {offset}", "Give 0 or more")
+    rows = sorted(filters.apply(view, snapshot.memories()), key=snapshot.keys.__getitem__)
+    rows.sort(key=snapshot.times.__getitem__, reverse=True)
+    page = rows[offset : None if limit is None else offset + _checked(limit)]
+    results = Results(view.entries(page), total=len(rows))
+    if rows and not page:
+        results.reason = f"There are only {len(rows)}. Ask for an earlier page."
+    elif not rows:
+        hidden = filters._replace(include_history=True).apply(view, history_rows(view))
+        closed = f" {len(hidden)} closed one(s) are left out; ask for all to see them."
+        results.reason = "No memory fits. Try another type, tag or date range." + closed * bool(hidden)
+    return _finished(view, results)
+
+
+def get(view: View, memory_id: str) -> Entry:
+    entry = view.entry(row := view.find(memory_id))
+    if others := [each for each in view.snapshot.rows_of(entry.id) if each != row]:
+        paths = ", ".join(each.path for each in view.entries(others))
+        entry.warnings = (f"{paths} has the same id. `devcontext check --fix` gives the copy a new one.",)
+    return entry
+
+
+def _paths(view: View, files: Sequence[str]) -> list[str]:
+    limits.require_file_count(len(files))
+    return list(dict.fromkeys(map(view.workspace.anchor, files)))
+
+
+def _checked(limit: int) -> int:
+    if limit < 1:
+        raise InvalidInput(f"The limit is {limit}", "Ask for at least 1")
+    return limit
+
+
+def _finished(view: View, results: Results) -> Results:
+    results.warnings += view.warnings()
+    if not view.snapshot.count and not view.notices:
+        results.reason = _NO_MEMORIES
+    return results

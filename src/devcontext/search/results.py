@@ -1,0 +1,53 @@
+"""What recall returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from devcontext.git import Commit
+from devcontext.records.model import Record
+
+WORST_FIRST = ("gone", "changed", "moved", "unchecked", "fresh")
+STALE = ("gone", "changed")
+
+
+class AnchorState(NamedTuple):
+    """How one entry of `related_files` stands against the work tree."""
+
+    anchor: str
+    freshness: str
+    moved_to: str = ""
+    why: str = ""
+
+
+@dataclass(kw_only=True)
+class Entry(Record):
+    """A memory or candidate, with what is known of it beyond its own file. A candidate's `scope` is its destination."""
+
+    path: str
+    digest: str
+    freshness: str = "unchecked"
+    anchors: tuple[AnchorState, ...] = ()
+    trust: str = ""
+    superseded_by: tuple[str, ...] = ()
+
+    score: float | None = None
+    weak: bool = False
+    via: str = ""
+    matched: tuple[str, ...] = ()
+    signals: dict[str, float] = field(default_factory=dict)
+
+    warnings: tuple[str, ...] = ()
+
+
+class Results(list[Entry]):
+    """Entries in rank order. `total` counts those left out too, and `reason` says why there are none."""
+
+    def __init__(self, entries: Iterable[Entry] = (), *, total: int = 0, reason: str = "") -> None:
+        super().__init__(entries)
+        self.total = max(total, len(self))
+        self.reason = reason
+        self.corrections: dict[str, str] = {}
+        self.commits: list[Commit] = []
+        # Why the answer may be incomplete: files that were withheld, or a model that is not ready.
+        self.warnings: list[str] = []

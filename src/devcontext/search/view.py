@@ -1,0 +1,173 @@
+"""The memory as one request sees it."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, Protocol
+
+from devcontext.config import Config
+from devcontext.errors import InvalidInput, NotFound
+from devcontext.freshness.code import WorkTree
+from devcontext.records import dates
+from devcontext.records.model import Record, filled
+from devcontext.records.text import digest
+from devcontext.search.index.rows import FLAG, IS_CANDIDATE
+from devcontext.search.index.snapshot import Snapshot
+from devcontext.search.results import WORST_FIRST, AnchorState, Entry
+from devcontext.store.folder import CONFIRMATIONS, Document, Problem, Store
+from devcontext.store.history import MERGED, Heads, History
+from devcontext.store.workspace import Workspace
+
+_SHORTEST_ID = 3
+
+
+class Screen(Protocol):
+    """What stands between the memory and an agent."""
+
+    def allows_scope(self, scope: str) -> bool: ...
+    def narrow(self, snapshot: Snapshot, workspace: Workspace) -> Snapshot: ...
+    def redact(self, value: Any) -> Any: ...
+
+
+class View:
+    def __init__(
+        self, workspace: Workspace, project: Store, snapshot: Snapshot, code: WorkTree, history: History | None
+    ) -> None:
+        """`project` is the work tree's store, or the copy of the trusted branch's."""
+        self.workspace = workspace
+        self.project = project
+        self.snapshot = snapshot
+        self.code = code
+        self.history = history
+        self.config = Config()
+        self.config_problems: list[Problem] = []
+        self.notices: list[str] = []
+        self.screen: Screen | None = None
+
+    @cached_property
+    def heads(self) -> Heads:
+        return self.history.heads(self.workspace.clone_settings().trusted_branch) if self.history else Heads()
+
+    @cached_property
+    def person(self) -> str:
+        return self.workspace.person()
+
+    def warnings(self) -> list[str]:
+        """What a reader should know about the whole answer. Agents are not told the names of files they cannot read."""
+        problems = [*self.config_problems, *self.snapshot.problems]
+        named = [] if self.screen else [str(problem) for problem in problems[:3]]
+        if more := len(problems) - len(named):
+            named.append(f"{more} {'more ' * bool(named)}problem(s) in memory files. `devcontext check` lists them.")
+        return named + self.notices
+
+    def locate(self, row: int) -> tuple[Store, str]:
+        store, name = self.workspace.locate(self.snapshot.keys[row])
+        return self.project if store.scope == "project" else store, name
+
+    def scope(self, row: int) -> str:
+        return self.locate(row)[0].scope
+
+    def document(self, row: int) -> Document:
+        """The file as it is on disk, to be edited."""
+        store, name = self.locate(row)
+        try:
+            return store.read(name)
+        except FileNotFoundError:
+            raise NotFound(f"{store.shown(name)} has just been removed", "Try again") from None
+
+    def find(self, name: str) -> int:
+        """The row of the memory that `name` is the id of, or a unique start or end of the id, or the path."""
+        rows = self.snapshot.rows_of(name) or self.match(name, dict(enumerate(self.snapshot.ids)))
+        if rows:
+            return rows[0]
+        waiting = self.screen is None and self.match(name, self.candidate_ids())
+        if waiting:
+            raise NotFound(f"{name} is a candidate, not yet a memory", "Approve it with `devcontext review`")
+        raise NotFound(f"No memory has the id {name!r}", "Search for it, or list the memories, to see the ids")
+
+    def candidate_ids(self) -> dict[int, str]:
+        return {row: self.snapshot.payload(row)["record"]["id"] for row in self.snapshot.rows(FLAG, IS_CANDIDATE)}
+
+    def match(self, name: str, ids: dict[int, str]) -> list[int]:
+        """The rows of the one id that `name` stands for."""
+        wanted = name.strip().strip("[]`").casefold()
+        rows = [row for row, each in ids.items() if each and each.casefold() == wanted]
+        if not rows and re.search(r"[/\\]|\.(md|json)$", wanted):
+            tail = "/" + wanted.replace("\\", "/").rpartition(".devcontext/")[2]
+            rows = [row for row, each in ids.items() if each and self.snapshot.keys[row].casefold().endswith(tail)]
+        if not rows and len(wanted) >= _SHORTEST_ID:
+            forms = ((row, each.casefold()) for row, each in ids.items())
+            rows = [row for row, each in forms if each.endswith(wanted) or f"-{each}".find(f"-{wanted}") >= 0]
+        if len(found := sorted({ids[row] for row in rows})) > 1:
+            listed = ", ".join(found[:5]) + ", …" * (len(found) > 5)
+            raise InvalidInput(f"{name!r} could be any of {len(found)} ids ({listed})", "Give more of the id")
+        return sorted(rows, key=self.snapshot.keys.__getitem__)
+
+    def successors(self, memory_id: str) -> list[int]:
+        return sorted(self.snapshot.rows("supersedes", memory_id), key=self.snapshot.keys.__getitem__)
+
+    def stamps(self, record: Record) -> dict[str, list[str]]:
+        """Every fingerprint of each anchor: the memory's own, then those of its confirmations from old to new."""
+        found = {anchor: [stamp] for anchor, stamp in record.fingerprints.items()}
+        for receipt in sorted(self.snapshot.receipts(CONFIRMATIONS, record.id), key=lambda each: each.at):
+            for anchor, stamp in receipt.fingerprints.items():
+                found.setdefault(anchor, []).append(stamp)
+        return found
+
+    def judge(self, record: Record, scope: str) -> tuple[AnchorState, ...]:
+        if scope == "user":
+            why = "it is a memory for every repository"
+            return tuple(AnchorState(anchor, "unchecked", why=why) for anchor in record.related_files)
+        stamps, text, judge = self.stamps(record), record.text, self.code.judge
+        return tuple(AnchorState(each, *judge(each, stamps.get(each, ()), text)) for each in record.related_files)
+
+    def entry(self, row: int) -> Entry:
+        payload = self.snapshot.payload(row)
+        store, name = self.locate(row)
+        entry = Entry(**payload["record"], path=store.shown(name), digest=payload["digest"])
+        entry.status = self.snapshot.statuses[row] or entry.status
+        if not entry.created_at and (time := self.snapshot.times[row]):
+            entry.created_at = dates.iso(time)
+        return self._completed(entry, store)
+
+    def entries(self, rows: Iterable[int]) -> list[Entry]:
+        return [self.entry(row) for row in rows]
+
+    def entry_of(self, document: Document) -> Entry:
+        """The entry for a file that the snapshot need not know."""
+        entry = Entry(**filled(document.record), path=document.path, digest=digest(document.text))
+        if document.masked:
+            kinds = ", ".join(dict.fromkeys(document.masked))
+            entry.warnings = (f"A secret was masked before it reached the disk ({kinds}). Rotate it if it is real.",)
+        return self._completed(entry, document.store)
+
+    def _completed(self, entry: Entry, store: Store) -> Entry:
+        entry.scope = (entry.scope or self.workspace.default_scope) if entry.candidate else store.scope
+        entry.anchors = self.judge(entry, entry.scope)
+        entry.freshness = min((each.freshness for each in entry.anchors), key=WORST_FIRST.index, default="unchecked")
+        entry.superseded_by = tuple(self.snapshot.ids[row] for row in self.successors(entry.id))
+        if self.history and store.scope == "project":
+            is_copy = store is not self.workspace.project
+            entry.trust = MERGED if is_copy else self.history.trust(self.heads, entry.path)
+        return self._screened(entry, self.screen) if self.screen else entry
+
+    def _screened(self, entry: Entry, screen: Screen) -> Entry:
+        # A reference to a hidden memory reads like one to a memory that does not exist: it is left out.
+        known = self.snapshot.rows_of
+        entry.links, entry.supersedes = tuple(filter(known, entry.links)), tuple(filter(known, entry.supersedes))
+        for key in ("title", "content", "goal", "decisions", "discoveries", "remaining_work", "evidence"):
+            setattr(entry, key, screen.redact(getattr(entry, key)))
+        return entry
+
+    def git_dates(self, rows: Iterable[int]) -> dict[int, int]:
+        """When files that state no date were added to git, or else last written."""
+        added = self.history.added_at(self.heads) if self.history else {}
+        times = {}
+        for row in rows:
+            store, name = self.locate(row)
+            with suppress(OSError):
+                path = store.shown(name)
+                times[row] = added[path] if path in added else int(os.lstat(store.folder / name).st_mtime)
+        return times

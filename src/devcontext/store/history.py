@@ -1,0 +1,106 @@
+"""What git knows of the project's memory files. It is cached until a ref moves, so most answers start no process."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from devcontext.errors import GitError
+from devcontext.git import Git
+from devcontext.store import disk
+from devcontext.store.caches import Caches
+from devcontext.store.workspace import FOLDER
+
+MERGED, ON_BRANCH, UNCOMMITTED = "merged", "branch", "uncommitted"
+
+_USUAL_TRUSTED = (
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master", "trunk")),
+)
+
+
+class Heads(NamedTuple):
+    """Commit ids, empty where there is none, and the name of the trusted branch."""
+
+    head: str = ""
+    trusted: str = ""
+    trusted_name: str = ""
+
+
+class History:
+    def __init__(self, git: Git, caches: Caches) -> None:
+        self._git = git
+        self._caches = caches
+        self._known: tuple[object, object] | None = None
+
+    def heads(self, trusted_branch: str) -> Heads:
+        key, value = self._known or self._caches.load("heads")
+        if isinstance(value, tuple) and key == (trusted_branch, self._stamps(value[0])):
+            self._known = key, value
+            return Heads(*value[1])
+        prefixes = ("", "refs/heads/", "refs/remotes/", "refs/tags/")
+        choices = [prefix + trusted_branch for prefix in prefixes] if trusted_branch else list(_USUAL_TRUSTED)
+        rows = self._git.ask("for-each-ref", "--format=%(refname) %(symref)", "--", *choices).split("\n")
+        targets = {name: target or name for name, _, target in (row.partition(" ") for row in rows)}
+        trusted = next((targets[name] for name in choices if name in targets), "")
+        refs = [*choices, trusted, self._git.ask("symbolic-ref", "--quiet", "HEAD")]
+        # Taken before the commits are read, so that a ref that moves in between leaves the key stale, not the answer.
+        stamps = self._stamps(refs)
+        name = trusted.split("/", 2)[-1]
+        heads = Heads(self._git.commit_id("HEAD"), trusted and self._git.commit_id(trusted), name)
+        if disk.UNSETTLED not in stamps:
+            self._known = (trusted_branch, stamps), (refs, tuple(heads))
+            self._caches.save("heads", *self._known)
+        return heads
+
+    def _stamps(self, refs: Sequence[str]) -> list[int]:
+        own, common = self._git.git_dir, self._git.common_dir
+        shared = (*filter(None, refs), "packed-refs", "reftable/tables.list")
+        stamps = []
+        for path in (f"{own}/HEAD", f"{own}/reftable/tables.list", *(f"{common}/{name}" for name in shared)):
+            try:
+                stamps.append(disk.settled_stamp(os.stat(path)))
+            except (OSError, ValueError):
+                stamps.append(-1)
+        return stamps
+
+    def blobs(self, commit: str, role: str) -> dict[str, str]:
+        """Path to blob id for the memory in `commit`. One commit is cached for each `role`."""
+        with suppress(GitError):
+            return self._caches.get(f"{role}-blobs", commit, lambda: self._git.blobs(commit, FOLDER)) if commit else {}
+        return {}
+
+    def is_committed(self, heads: Heads, path: str) -> bool:
+        return path in self.blobs(heads.head, "trusted" if heads.head == heads.trusted else "head")
+
+    def trust(self, heads: Heads, path: str) -> str:
+        """Whether the file, as it is on disk, is on the trusted branch, only on this one, or in no commit."""
+        if self._is_as(self.blobs(heads.trusted, "trusted").get(path), path):
+            return MERGED
+        if heads.head != heads.trusted and self._is_as(self.blobs(heads.head, "head").get(path), path):
+            return ON_BRANCH
+        return UNCOMMITTED
+
+    def _is_as(self, blob: str | None, path: str) -> bool:
+        if not blob:
+            return False
+        try:
+            with open(f"{self._git.root}/{path}", "rb", buffering=0) as file:
+                data = file.read()
+        except OSError:
+            return False
+        method = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
+        # Git may have turned LF into CRLF on checkout.
+        spellings = (data, data.replace(b"\r\n", b"\n"))
+        return any(method(b"blob %d\0%b" % (len(each), each)).hexdigest() == blob for each in spellings)
+
+    def added_at(self, heads: Heads) -> dict[str, int]:
+        """When each memory file was added; 0 where a shallow clone cannot tell."""
+        boundary = self._git.shallow_boundary()
+
+        def compute() -> dict[str, int]:
+            commits = self._git.log([FOLDER], "--diff-filter=A", "--no-renames", "--name-only")
+            return {path: 0 if each.id in boundary else each.time for each in reversed(commits) for path in each.paths}
+
+        return self._caches.get("added-at", (heads.head, sorted(boundary)), compute) if heads.head else {}

@@ -1,0 +1,42 @@
+"""A copy of the trusted branch's memory, kept in the cache, for clones that serve merged text only."""
+
+from pathlib import Path
+
+from devcontext.git import Git
+from devcontext.store import disk
+from devcontext.store.caches import Caches
+from devcontext.store.folder import Store, is_swept
+from devcontext.store.lock import locked
+from devcontext.store.workspace import CONFIG, FOLDER, OVERVIEW
+
+
+class MergedCopy:
+    def __init__(self, git: Git, caches: Caches, cache_folder: Path) -> None:
+        self.store = Store("project", "project", cache_folder / "merged", FOLDER)
+        self._git = git
+        self._caches = caches
+
+    def update(self, commit: str, blobs: dict[str, str]) -> None:
+        marker = self.store.folder / f".at-{commit}"
+        if marker.exists():
+            return
+        disk.make_folder(self.store.folder, durable=False)
+        with locked(self.store.folder):
+            markers = list(self.store.folder.glob(".at-*"))
+            key, present = self._caches.load("merged-files")
+            present = present if markers == [self.store.folder / f".at-{key}"] else {}
+            for old in markers:
+                old.unlink()
+            wanted = {name: blob for path, blob in blobs.items() if _is_memory(name := path.partition("/")[2])}
+            for name in {key.partition("/")[2] for key in self.store.sweep()}.union((CONFIG, OVERVIEW)) - set(wanted):
+                (self.store.folder / name).unlink(missing_ok=True)
+            changed = [name for name, blob in wanted.items() if present.get(name) != blob]
+            for name, data in zip(changed, self._git.read(wanted[name] for name in changed), strict=True):
+                disk.write_atomically(self.store.folder / name, data or b"", durable=False)
+            self._caches.save("merged-files", commit, wanted)
+            marker.touch()
+
+
+def _is_memory(name: str) -> bool:
+    # A crafted tree can hold `..` or a backslash; `is_swept` refuses every step that starts with a dot.
+    return name in (CONFIG, OVERVIEW) or ("/" in name and "\\" not in name and is_swept(name))
