@@ -3,7 +3,7 @@
     python benchmarks/freshness.py [NAME:FOLDER:OLD:NEW ...]
 
 Needs git, pip and npm. Arguments replace the default PyPI packages and skip the npm ones.
-Exits with 1 if a precision or recall is below 0.97.
+Each disagreement goes to stderr. Exits with 1 if a precision or recall is below 0.97.
 """
 
 import ast
@@ -16,7 +16,7 @@ import tempfile
 import warnings
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from devcontext.freshness.code import Verdict, WorkTree
@@ -54,9 +54,13 @@ def stamp_all(root: Path, anchors: list[str]) -> dict[str, str | None]:
     return {anchor: tree.fingerprint(anchor, "") for anchor in anchors}
 
 
-def judge_all(root: Path, stamps: dict[str, str | None]) -> dict[str, Verdict]:
+def judge_all(root: Path, stamps: Mapping[str, str | None]) -> dict[str, Verdict]:
     tree = WorkTree(root, Git.at(root), None)
     return {anchor: tree.judge(anchor, [stamp] if stamp else [], "") for anchor, stamp in stamps.items()}
+
+
+def report(fault: str, anchor: str, verdict: Verdict) -> None:
+    print(f"{fault}: {anchor}:", *filter(None, verdict), file=sys.stderr)
 
 
 def files_in(root: Path, suffix: str) -> dict[str, bytes]:
@@ -75,8 +79,10 @@ def functions_in(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, str]]:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef):
             yield prefix + child.name, ast.dump(child)
-        is_scope = isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
-        yield from functions_in(child, f"{prefix}{child.name}." if is_scope else prefix)
+        if isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            yield from functions_in(child, f"{prefix}{child.name}.")
+        else:
+            yield from functions_in(child, prefix)
 
 
 def syntax_trees(files: dict[str, bytes]) -> dict[str, list[str]]:
@@ -119,6 +125,8 @@ def measure_release(package: str, root: Path) -> tuple[list[object], list[object
     arrived = [dumps for anchor, dumps in new.items() if anchor not in old]
     truth = {a for a, dumps in old.items() if (new[a] != dumps if a in new else dumps not in arrived)}
     flagged = {anchor for anchor in old if verdicts[anchor].state in FLAGGED}
+    for anchor in sorted(flagged ^ truth):
+        report("missed" if anchor in truth else "false alarm", anchor, verdicts[anchor])
     stayed = [anchor for anchor in old if anchor in new]
     followed = sum(verdicts[anchor].moved_to == f"src/{anchor}" for anchor in stayed)
     rehashed = {
@@ -152,7 +160,9 @@ def measure_prettier(package: str, folder: str, suffix: str, style: str, scratch
     prettier = scratch / "node_modules" / "prettier" / "bin" / "prettier.cjs"
     run("node", prettier, "--write", "--no-config", *STYLES[style], f"**/*{suffix}", cwd=root)
     rewritten = sum(data != before[path] for path, data in files_in(root, suffix).items())
-    alarms = [anchor for anchor, verdict in judge_all(root, stamps).items() if verdict.state != "fresh"]
+    alarms = {anchor: verdict for anchor, verdict in judge_all(root, stamps).items() if verdict.state != "fresh"}
+    for anchor, verdict in alarms.items():
+        report("false alarm", f"{package}/{anchor}", verdict)
     on_files = sum(anchor in before for anchor in alarms)
     return [package, style, len(before), rewritten, on_files, len(stamps) - len(before), len(alarms) - on_files]
 
