@@ -87,7 +87,7 @@ def _add(tokens: list[str], token: str, family: str) -> None:
     if token == END and family in _STATEMENT_LISTS and last in (END, "{", OPEN):
         return
     if token[0] == last[:1] == literals.STRING and family in ("python", "c"):
-        tokens[-1] += token.split(literals.STRING, 2)[2]
+        tokens[-1] += literals.value_in(token)
     else:
         tokens.append(token)
 
@@ -116,6 +116,8 @@ def _expand(node: Node, family: str, previous: str) -> list[Item]:
     if kind == "parenthesized_expression" or (kind == "parenthesized_type" and family == "script"):
         is_syntax = previous in _TAKE_PARENTHESES and family in ("script", "java", "c")
         return [*parts] if is_syntax else [*parts[1:-1]]
+    if family == "java" and _appends_string(node):
+        return _joined_strings(node)
     if kind in _CHAINS or kind in _TYPE_CHAINS:
         return _chain(node, parts)
     items: list[Item] = [*parts]
@@ -128,6 +130,25 @@ def _expand(node: Node, family: str, previous: str) -> list[Item]:
 
 def _bracketed(node: Node, items: list[Item]) -> list[Item]:
     return [OPEN, *items, CLOSE] if node.is_named and node.type in _OPERATORS else items
+
+
+def _appends_string(node: Node) -> bool:
+    return node.type == "binary_expression" and [part.type for part in parts_of(node)[1:]] == ["+", "string_literal"]
+
+
+def _joined_strings(node: Node) -> list[Item]:
+    """`a + "b" + "c"` as `a + "bc"`, because Java's formatters break long strings that way."""
+    strings = []
+    while _appends_string(node):
+        left, _, right = parts_of(node)
+        strings.append(right)
+        node = respelling.unwrapped(left)
+    is_constant = node.type == "string_literal"
+    if is_constant:
+        strings.append(node)
+    first, *rest = (literals.quoted(text_of(string), "java") for string in reversed(strings))
+    token = first + "".join(map(literals.value_in, rest))
+    return [token] if is_constant else [OPEN, node, "+", token, CLOSE]
 
 
 def _chain(node: Node, parts: list[Node]) -> list[Item]:

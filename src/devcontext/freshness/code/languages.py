@@ -1,5 +1,6 @@
 """The languages whose symbols can be anchored."""
 
+import re
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
@@ -34,6 +35,13 @@ _SUFFIXES = {
 }
 _LANGUAGES = {suffix: language for suffixes, language in _SUFFIXES.items() for suffix in suffixes.split()}
 
+# Spaces and comments, noting whether a type ends before them and a signature like `<T>(a: T): T` follows.
+# Both are optional, so that no match fails late and is tried again from the next character.
+_GAP = re.compile(
+    rb"(?P<type>(?<=[\w>\])}'\"]))?(?:\s|//[^\n]*+|/\*.*?(?:\*/|\Z))++(?P<signature>(?<=[ \t])(?=<[^;]{1,200}?>\())?",
+    re.DOTALL,
+)
+
 
 def language_of(path: str) -> Language | None:
     return _LANGUAGES.get(suffix_of(path)) if "." in path.rpartition("/")[2] else None
@@ -45,11 +53,20 @@ def suffixes_of(family: str) -> tuple[str, ...]:
 
 def parse(language: Language, data: bytes) -> "Node":
     root = _parser_for(language).parse(data).root_node
-    if root.has_error and language == _JAVASCRIPT:
-        # Its own grammar fails on `<p class="a">` and on type annotations, and TSX's gives the same tokens.
-        second = _parser_for(_TSX).parse(data).root_node
-        return root if second.has_error else second
-    return root
+    if not root.has_error or language.family != "script":
+        return root
+    # JavaScript's own grammar fails on `<p class="a">` and on type annotations, and TSX's gives the same tokens.
+    parser = _parser_for(_TSX if language == _JAVASCRIPT else language)
+    second = parser.parse(data).root_node if language == _JAVASCRIPT else root
+    if second.has_error and (mended := _GAP.sub(_with_semicolon, data)) != data:
+        second = parser.parse(mended).root_node
+    return root if second.has_error else second
+
+
+def _with_semicolon(gap: re.Match[bytes]) -> bytes:
+    """TypeScript ends a type at a line break and the grammar does not. The length stays, so that positions do."""
+    is_misread = gap["type"] is not None and gap["signature"] is not None and b"\n" in gap[0]
+    return gap[0][:-1] + b";" if is_misread else gap[0]
 
 
 @cache

@@ -49,6 +49,11 @@ def string_token(value: str, kind: str = "") -> str:
     return f"{STRING}{kind}{STRING}" + value.replace("\\", "\\\\").replace("\0", "\\0")
 
 
+def value_in(token: str) -> str:
+    """What a string token adds to the one it is joined to."""
+    return token.split(STRING, 2)[2]
+
+
 def quoted(text: str, family: str) -> str:
     """The token for a whole string or character literal of any language but Python."""
     start = min((at for quote in "\"'`" if (at := text.find(quote)) >= 0), default=0)
