@@ -1,1 +1,31 @@
+"""A memory for a repository: agents propose, people approve, git carries it."""
+
+from importlib import import_module
+
 __version__ = "0.1.0"
+__all__ = [
+    "Conflict",
+    "DevContextError",
+    "Entry",
+    "InvalidInput",
+    "Memory",
+    "NotFound",
+    "NotInitialized",
+    "Results",
+    "Staged",
+]
+
+# Hooks start on every edit, so nothing is loaded until it is used: not even `typing`.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from devcontext.errors import Conflict, DevContextError, InvalidInput, NotFound, NotInitialized
+    from devcontext.memory import Memory
+    from devcontext.review.staging import Staged
+    from devcontext.search.results import Entry, Results
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'devcontext' has no attribute {name!r}")
+        homes = {"Memory": "memory", "Staged": "review.staging", "Entry": "search.results", "Results": "search.results"}
+        return getattr(import_module(f"devcontext.{homes.get(name, 'errors')}"), name)

@@ -31,6 +31,8 @@ HISTORY_STATUSES = frozenset({"rejected", "superseded", "retired", "done"})
 # What a proposed change does to its target's status. `confirm` leaves the status alone.
 STATUS_AFTER = {"supersede": "superseded", "dispute": "disputed", "retire": "retired"} | {s: s for s in TASK_STATUSES}
 ACTIONS = (*STATUS_AFTER, "confirm")
+# Staged by feedback alone: it sets a procedure's `confidence`.
+RATE = "rate"
 
 _STATUS_WORDS = {
     "active": ("accepted", "approved", "adopted", "current"),

@@ -5,6 +5,7 @@ from devcontext.records import dates
 from devcontext.records.text import digest
 from devcontext.review.authoring import Written
 from devcontext.search.view import View
+from devcontext.search.results import Entry
 from devcontext.store import writer
 from devcontext.store.folder import CONFIRMATIONS, Store
 from devcontext.store.receipts import Receipt
@@ -27,9 +28,19 @@ def confirm(view: View, memory_id: str) -> Written:
     known = view.stamps(record)
     if any(stamp not in known.get(anchor, ()) for anchor, stamp in stamps.items()):
         leave_receipt(document.store, Receipt(record.id, view.person, dates.now(), fingerprints=stamps))
-    return Written(document, (f"{missing} cannot be found, and was not confirmed. {fix}.",) * bool(missing))
+    return Written(document)
+
+
+def outcome(view: View, memory_id: str) -> Entry:
+    """The memory once its confirmation is counted."""
+    entry = view.entry(view.find(memory_id))
+    if gone := ", ".join(each.anchor for each in entry.anchors if each.freshness == "gone"):
+        entry.warnings = (f"{gone} cannot be found, and was not confirmed. Change it with `devcontext edit`.",)
+    return entry
 
 
 def leave_receipt(store: Store, receipt: Receipt) -> None:
     # The name is a hash of all that the file holds, so two branches write either the same file or different ones.
-    writer.write_receipt(store, f"{CONFIRMATIONS}/{receipt.id}.{digest(repr(tuple(receipt)))[:10]}.json", receipt._asdict())
+    writer.write_receipt(
+        store, f"{CONFIRMATIONS}/{receipt.id}.{digest(repr(tuple(receipt)))[:10]}.json", receipt._asdict()
+    )

@@ -6,7 +6,7 @@ from devcontext.errors import InvalidInput, NotFound
 from devcontext.records import dates, files, vocabulary
 from devcontext.records.model import CANDIDATE_KEYS, Record
 from devcontext.records.text import one_line
-from devcontext.review import authoring, confirming, drafts, lost, queue
+from devcontext.review import authoring, confirming, drafts, editing, lost, queue
 from devcontext.review.authoring import Written
 from devcontext.search.view import View
 from devcontext.store import writer
@@ -17,7 +17,7 @@ from devcontext.store.receipts import Receipt
 def approve(view: View, name: str, seen: str | None, scope: str) -> Written:
     row = queue.find(view, name)
     candidate, identity = authoring.update_of(view, row, {})
-    authoring.require_unchanged(candidate, seen)
+    editing.require_unchanged(candidate, seen)
     copies = _copies(view, candidate.record)
     if queue.is_change(candidate.record):
         written = _apply(view, candidate)
@@ -51,7 +51,7 @@ def _admit(view: View, candidate: Document, identity: dict[str, Any], scope: str
 
 def _apply(view: View, candidate: Document) -> Written:
     record = candidate.record
-    if record.action not in vocabulary.ACTIONS:
+    if record.action not in (*vocabulary.ACTIONS, vocabulary.RATE):
         raise InvalidInput(f"{record.id} has the unknown action {record.action!r}", "Reject it, or upgrade devcontext")
     rows = view.snapshot.rows_of(record.target)
     if not rows:
@@ -59,7 +59,7 @@ def _apply(view: View, candidate: Document) -> Written:
     if record.action == "confirm":
         written = confirming.confirm(view, record.target)
     else:
-        written = Written(authoring.status_update(view, rows[0], vocabulary.STATUS_AFTER[record.action], record.reason).apply())
+        written = Written(authoring.update_of(view, rows[0], queue.changes_by(record)).apply())
     if _is_committed(view, candidate):
         # It leaves no memory of its own id, so this hides it when a squash merge brings it back.
         confirming.leave_receipt(candidate.store, Receipt(record.id, view.person, dates.now()))
@@ -68,7 +68,7 @@ def _apply(view: View, candidate: Document) -> Written:
 
 def reject(view: View, name: str, reason: str, seen: str | None) -> Written:
     candidate = view.document(queue.find(view, name))
-    authoring.require_unchanged(candidate, seen)
+    editing.require_unchanged(candidate, seen)
     record = candidate.record
     copies = _copies(view, record)
     store = candidate.store if _is_committed(view, candidate) else view.workspace.writable("local")

@@ -1,4 +1,4 @@
-"""Copies of uncommitted candidates, kept in the local store because `git clean` and removing a worktree destroy them."""
+"""Copies of uncommitted candidates, kept in the local store: `git clean` and removing a worktree destroy them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +19,9 @@ def keep_copy(view: View, document: Document) -> None:
     if document.store.scope == "project" and view.workspace.git:
         # The candidate itself is safe on disk, so a copy that cannot be made is no failure.
         with suppress(DevContextError):
-            writer.put(view.workspace.writable("local"), _copy_name(document.name), document.text.encode(), durable=False)
+            writer.put(
+                view.workspace.writable("local"), _copy_name(document.name), document.text.encode(), durable=False
+            )
 
 
 def drop_copy(view: View, name: str) -> None:

@@ -1,6 +1,7 @@
 """Which candidates wait for a person, and what that person should see of each."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from devcontext.errors import NotFound
 from devcontext.records import files
@@ -34,6 +35,14 @@ class Preview:
 def is_change(record: Record) -> bool:
     """Whether approval edits or confirms another memory, and makes no new one."""
     return record.action not in ("", "supersede")
+
+
+def changes_by(candidate: Record) -> dict[str, Any]:
+    """The lines of its target that approving a proposed change rewrites."""
+    changes: dict[str, Any] = {} if candidate.confidence is None else {"confidence": candidate.confidence}
+    if candidate.action in STATUS_AFTER:
+        changes |= {"status": STATUS_AFTER[candidate.action], "status_reason": candidate.reason}
+    return changes
 
 
 def is_reviewed(view: View, record: Record) -> bool:
@@ -126,8 +135,7 @@ def _diff(view: View, target_row: int, candidate: Record) -> list[str]:
     if candidate.action == "confirm":
         return []
     if is_change(candidate):
-        changes = {"status": STATUS_AFTER.get(candidate.action, ""), "status_reason": candidate.reason}
-        before, after = old.text, files.edit(old.name, old.text, changes)
+        before, after = old.text, files.edit(old.name, old.text, changes_by(candidate))
     else:
         before, after = (
             f"{each.title}\nfiles: {', '.join(each.related_files)}\n\n{each.body}" for each in (old.record, candidate)

@@ -7,11 +7,12 @@ from devcontext.errors import Denied, InvalidInput
 from devcontext.records import dates, limits, names, vocabulary
 from devcontext.records.model import Record
 from devcontext.records.text import one_line
-from devcontext.review import authoring, drafts, lost, queue
+from devcontext.review import authoring, drafts, editing, lost, queue
 from devcontext.search.claims import adds_nothing, claim_key, title_key
 from devcontext.search.filters import history_rows
 from devcontext.search.view import View
 from devcontext.store import writer
+from devcontext.store.feedback import FIRST_CONFIDENCE
 from devcontext.store.folder import CANDIDATES, Document
 
 # Two texts this long that agree word for word make one claim, whatever their titles.
@@ -34,6 +35,8 @@ def propose(
 ) -> Staged:
     record = drafts.draft(view, type_name, title, content, given)
     record.authority = record.authority or "agent_inferred"
+    if record.type == "procedure":
+        record.confidence = min(FIRST_CONFIDENCE if record.confidence is None else record.confidence, FIRST_CONFIDENCE)
     return stage(view, record, scope, private=private)
 
 
@@ -54,7 +57,7 @@ def propose_change(
         record.authority = record.authority or "agent_inferred"
     else:
         if action in vocabulary.STATUS_AFTER:
-            authoring.status_update(view, row, vocabulary.STATUS_AFTER[action], reason)
+            editing.status_update(view, row, vocabulary.STATUS_AFTER[action], reason)
         elif not old.related_files:
             raise InvalidInput(f"{old.id} is tied to no code, so there is nothing to confirm", "Leave it as it is")
         kept = {key: fields.get(key) for key in ("author", "session", "evidence", "source")}
@@ -115,7 +118,8 @@ def _repeat(view: View, new: Record, scope: str, queue_scope: str) -> Staged | N
             if is_served and is_same and not new.action and new.type != "session":
                 return Staged("known", old.id, old.title, store.shown(name))
         elif (
-            (store.scope, old.scope or "project", old.action, old.target) == (queue_scope, scope, new.action, new.target)
+            (store.scope, old.scope or "project", old.action, old.target)
+            == (queue_scope, scope, new.action, new.target)
             and (queue.is_change(new) or _says_no_more(new, old) or _says_no_more(old, new))
             and not queue.is_reviewed(view, old)
         ):
@@ -135,6 +139,8 @@ def _fold(view: View, document: Document, new: Record, scope: str) -> Document:
         merged |= {key: getattr(new, key) for key in ("content", "decisions", "discoveries", "remaining_work")}
     if not adds_nothing(new.reason, old.reason) and new.reason not in old.reason:
         merged["reason"] = f"{old.reason}; {new.reason}"
+    if queue.is_change(new) and new.confidence is not None:
+        merged |= {"confidence": new.confidence, "reason": new.reason}
     if merged["related_files"] != old.related_files:
         merged["fingerprints"] = drafts.fingerprints(view, new, scope) | old.fingerprints
     if changes := {key: value for key, value in merged.items() if value != getattr(old, key)}:

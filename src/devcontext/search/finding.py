@@ -8,6 +8,7 @@ from devcontext.search.filters import Filters, history_rows
 from devcontext.search.ranking import Hit, Ranking
 from devcontext.search.results import Entry, Results
 from devcontext.search.view import View
+from devcontext.store.feedback import MOST_NUDGE, nudge
 
 # What is left of the score when the code has moved on.
 FRESHNESS = {"changed": 0.85, "gone": 0.75}
@@ -72,11 +73,13 @@ def _weighed(ranking: Ranking, hits: list[Hit], limit: int) -> list[Entry]:
     """Freshness is judged from the top down, and only until no lower hit could gain a place."""
     entries: dict[int, Entry] = {}
     judged: list[Hit] = []
+    most_gain = 1 + MOST_NUDGE if ranking.view.feedback else 1
     for hit in hits:
-        if len(judged) >= limit and hit.score <= sorted(each.score for each in judged)[-limit]:
+        if len(judged) >= limit and hit.score * most_gain <= sorted(each.score for each in judged)[-limit]:
             break
         entry = entries[hit.row] = ranking.view.entry(hit.row)
         hit.scale("freshness", FRESHNESS.get(entry.freshness, 1))
+        hit.scale("feedback", nudge(ranking.view.feedback.get(entry.id, ())))
         entry.score, entry.signals, entry.via, entry.weak = hit.score, hit.signals, hit.via, hit.is_weak
         entry.matched = tuple(term for word in ranking.words if hit.row in word.strengths for term in word.terms)
         judged.append(hit)

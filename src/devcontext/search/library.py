@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from devcontext.errors import DevContextError, UnreadableFile
 from devcontext.freshness.code import WorkTree
@@ -23,6 +23,10 @@ P = ParamSpec("P")
 _ATTEMPTS = 4
 
 
+class Stoppable(Protocol):
+    def stop(self) -> None: ...
+
+
 class Library:
     """An action is a function of a View. It is run again if the index proves damaged, so it reads before it writes."""
 
@@ -34,6 +38,7 @@ class Library:
         # One request at a time: a server's threads share the index and the caches.
         self.guard = threading.RLock()
         self.screen: Screen | None = None
+        self.keeper: Stoppable | None = None
         self._merged: tuple[Store, Index] | None = None
         self._held: View | None = None
         self._is_writing = False
@@ -110,7 +115,9 @@ class Library:
         if index.unread:
             view.notices.append(f"The index is not ready: {index.unread:,} files were left out.")
         if project is not workspace.project and not view.heads.trusted:
-            view.notices.append("Only merged memory is served, and no trusted branch was found. See `devcontext settings`.")
+            view.notices.append(
+                "Only merged memory is served, and no trusted branch was found. See `devcontext settings`."
+            )
         snapshot = view.snapshot
         if undated := snapshot.rows(FLAG, IS_UNDATED):
             if snapshot.memo.get("dated", (None,))[0] != view.heads:
@@ -135,6 +142,9 @@ class Library:
         return self._merged
 
     def close(self) -> None:
+        if self.keeper:
+            self.keeper.stop()
+            self.keeper = None
         with self.guard:
             self.index.close()
             if self._merged:

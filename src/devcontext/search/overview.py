@@ -48,5 +48,5 @@ def _description(view: View) -> str:
         if view.screen is None or view.screen.allows_scope(store.scope):
             with suppress(FileNotFoundError, UnreadableFile):
                 text = with_lf(store.read_text(OVERVIEW).text).strip()
-                return view.screen.redact(text) if view.screen else text  # type: ignore[no-any-return]
+                return view.screen.redact(text) if view.screen else text
     return ""

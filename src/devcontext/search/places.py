@@ -38,7 +38,9 @@ def _moved_here(view: View, path: str) -> list[int]:
     """Memories whose code has come to `path` from somewhere else."""
     snapshot = view.snapshot
     if "stamped anchors" not in snapshot.memo:
-        snapshot.memo["stamped anchors"] = frozenset(snapshot.ever_values("stamped") | snapshot.ever_values("confirmed"))
+        snapshot.memo["stamped anchors"] = frozenset(
+            snapshot.ever_values("stamped") | snapshot.ever_values("confirmed")
+        )
 
     def stamps_of(anchor: str) -> list[str]:
         if (key := ("stamps", anchor)) not in snapshot.memo:

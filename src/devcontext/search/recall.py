@@ -51,7 +51,12 @@ def file_context(view: View, files: Sequence[str], filters: Filters, limit: int,
     def order(row: int) -> tuple[int, int, int, str]:
         kind = snapshot.types[row]
         # A decision on the whole folder outweighs the twentieth note on the file itself.
-        return 0 if kind in MUST_READ else 1 + (kind == "session"), distances[row], -snapshot.times[row], snapshot.keys[row]
+        return (
+            0 if kind in MUST_READ else 1 + (kind == "session"),
+            distances[row],
+            -snapshot.times[row],
+            snapshot.keys[row],
+        )
 
     rows = sorted(filters.apply(view, distances), key=order)
     entries = sorted(view.entries(rows[: _checked(limit)]), key=lambda entry: entry.freshness in STALE)

@@ -30,6 +30,8 @@ class Entry(Record):
     anchors: tuple[AnchorState, ...] = ()
     trust: str = ""
     superseded_by: tuple[str, ...] = ()
+    # A procedure's confidence with this clone's feedback counted, which no person has approved yet.
+    local_confidence: float | None = None
 
     score: float | None = None
     weak: bool = False

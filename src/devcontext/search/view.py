@@ -1,5 +1,6 @@
 """The memory as one request sees it."""
 
+import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -11,16 +12,21 @@ from devcontext.config import Config
 from devcontext.errors import InvalidInput, NotFound
 from devcontext.freshness.code import WorkTree
 from devcontext.records import dates
-from devcontext.records.model import Record, filled
+from devcontext.records.model import SESSION_LISTS, Record, filled, linked_ids
 from devcontext.records.text import digest
 from devcontext.search.index.rows import FLAG, IS_CANDIDATE
 from devcontext.search.index.snapshot import Snapshot
 from devcontext.search.results import WORST_FIRST, AnchorState, Entry
+from devcontext.store.feedback import Report, confidence_after
 from devcontext.store.folder import CONFIRMATIONS, Document, Problem, Store
 from devcontext.store.history import MERGED, Heads, History
 from devcontext.store.workspace import Workspace
 
 _SHORTEST_ID = 3
+_REDACTED = (
+    *("title", "content", "goal", "status_reason", "author", "approved_by", "source", "tags", "triggers", "evidence"),
+    *SESSION_LISTS,
+)
 
 
 class Screen(Protocol):
@@ -53,6 +59,10 @@ class View:
     @cached_property
     def person(self) -> str:
         return self.workspace.person()
+
+    @cached_property
+    def feedback(self) -> dict[str, list[Report]]:
+        return self.workspace.feedback.reports()
 
     def warnings(self) -> list[str]:
         """What a reader should know about the whole answer. Agents are not told the names of files they cannot read."""
@@ -148,6 +158,8 @@ class View:
         entry.anchors = self.judge(entry, entry.scope)
         entry.freshness = min((each.freshness for each in entry.anchors), key=WORST_FIRST.index, default="unchecked")
         entry.superseded_by = tuple(self.snapshot.ids[row] for row in self.successors(entry.id))
+        if entry.type == "procedure" and entry.id in self.feedback:
+            entry.local_confidence = confidence_after(entry.confidence, self.feedback[entry.id])
         if self.history and store.scope == "project":
             is_copy = store is not self.workspace.project
             entry.trust = MERGED if is_copy else self.history.trust(self.heads, entry.path)
@@ -156,8 +168,11 @@ class View:
     def _screened(self, entry: Entry, screen: Screen) -> Entry:
         # A reference to a hidden memory reads like one to a memory that does not exist: it is left out.
         known = self.snapshot.rows_of
+        for name in itertools.filterfalse(known, linked_ids(entry)):
+            entry.content = re.sub(rf"\[\[\s*{re.escape(name)}\b[^\]\n]*\]\]", "[[…]]", entry.content)
         entry.links, entry.supersedes = tuple(filter(known, entry.links)), tuple(filter(known, entry.supersedes))
-        for key in ("title", "content", "goal", "decisions", "discoveries", "remaining_work", "evidence"):
+        # Before any text is cut to a budget, which could leave half a name that no pattern matches.
+        for key in _REDACTED:
             setattr(entry, key, screen.redact(getattr(entry, key)))
         return entry
 

@@ -1,7 +1,7 @@
 """How much a word counts for in a memory: BM25F over title, related paths and body.
 
-A posting's weight packs two numbers. The part from title and paths is scaled against fixed typical lengths, so it can be
-stored; the body's count is scaled at query time, against the store's average length as it is then.
+A posting's weight packs two numbers. The part from title and paths is scaled against fixed typical lengths, so it can
+be stored; the body's count is scaled at query time, against the store's average length.
 """
 
 import math
@@ -19,7 +19,9 @@ TYPICAL_TITLE, TYPICAL_PATHS = 7, 36
 _STEPS, _MOST_COUNTED = 32, 1023
 
 
-def postings(in_title: Sequence[str], in_paths: Sequence[str], in_body: Counter[str], names: Iterable[str]) -> dict[str, int]:
+def postings(
+    in_title: Sequence[str], in_paths: Sequence[str], in_body: Counter[str], names: Iterable[str]
+) -> dict[str, int]:
     found = dict(in_body)
     if in_body.total() > _MOST_COUNTED:
         found = {term: min(count, _MOST_COUNTED) for term, count in found.items()}

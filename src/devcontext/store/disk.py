@@ -3,8 +3,10 @@
 import os
 import stat
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 TEMP_SUFFIX = ".tmp"
 UNSETTLED = 0
@@ -50,6 +52,29 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
         raise
     if durable:
         sync_folder(path.parent)
+
+
+def append_line(path: Path, line: str) -> None:
+    """Add a line to a private log, in one write, so that the lines of several processes do not mix."""
+    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+    handle = os.open(path, flags, 0o600)
+    try:
+        # A line that a crash or a full disk cut short must spoil only itself.
+        is_cut_short = os.fstat(handle).st_size and os.lseek(handle, -1, os.SEEK_END) >= 0 and os.read(handle, 1) != b"\n"
+        os.write(handle, b"\n" * bool(is_cut_short) + line.encode(errors="replace") + b"\n")
+    finally:
+        os.close(handle)
+
+
+def read_lines(path: Path) -> Iterator[dict[str, Any]]:
+    """The JSON objects of a log. Damaged lines are passed over."""
+    import json
+
+    with suppress(OSError), open(path, "rb") as log:
+        for line in log:
+            with suppress(ValueError, RecursionError):
+                if isinstance(value := json.loads(line), dict):
+                    yield value
 
 
 def make_folder(folder: Path, *, durable: bool = True) -> None:

@@ -13,6 +13,7 @@ from devcontext.errors import DevContextError, InvalidInput, NotInitialized, Unr
 from devcontext.git import Git
 from devcontext.records import anchors
 from devcontext.store import disk
+from devcontext.store.feedback import FeedbackLog
 from devcontext.store.folder import Problem, Store
 from devcontext.store.lock import locked
 
@@ -72,6 +73,7 @@ class Workspace:
             self.locals.insert(0, Store("local", "local", git.common_dir / "devcontext"))
             self.cache_folders.insert(0, git.git_dir / "devcontext-cache")
         self.stores = {store.key: store for store in (self.project, *self.locals, self.user)}
+        self.feedback = FeedbackLog(self.locals)
         self._settings: dict[str, tuple[int, dict[str, Any]]] = {}
 
     def locate(self, key: str) -> tuple[Store, str]:
@@ -126,7 +128,8 @@ class Workspace:
         """A settings file's values as they are now. A missing file has none."""
         path = os.path.join(store.folder, name)
         try:
-            if (kept := self._settings.get(path, (None, {})))[0] == disk.stamp(os.lstat(path)):
+            now = disk.stamp(os.lstat(path))
+            if (kept := self._settings.get(path)) and kept[0] == now:
                 return kept[1]
             text, _, stamp = store.read_text(name)
             self._settings[path] = stamp, config.read(text, known)

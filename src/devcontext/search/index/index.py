@@ -155,7 +155,7 @@ class Index:
                     if name.startswith(".") or (folder := cache / self._name / name) in self._broken:
                         continue
                     try:
-                        self._segments.append(opened.pop(folder, None) or DiskSegment(folder))
+                        self._segments.append(opened.pop(folder) if folder in opened else DiskSegment(folder))
                     except BrokenSegment as broken:
                         self.discard(broken.segment)
         for segment in opened.values():

@@ -70,5 +70,3 @@ class Terms:
 
     def close(self) -> None:
         self._reader.close()
-
-

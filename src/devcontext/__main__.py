@@ -1,0 +1,3 @@
+from devcontext.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""What each agent may see and do, and the record of what it did."""

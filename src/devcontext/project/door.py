@@ -1,0 +1,23 @@
+"""`Memory.project`."""
+
+from devcontext.policy.audit import Audit
+from devcontext.project import registry, settings, status
+from devcontext.search.library import Library
+
+
+class Project:
+    def __init__(self, library: Library, audit: Audit) -> None:
+        self._library = library
+        self._audit = audit
+
+    def status(self) -> status.Status:
+        return self._library.inspect(status.status, self._audit)
+
+    def repositories(self) -> list[registry.Repository]:
+        return registry.repositories(self._library.workspace)
+
+    def settings(self, key: str = "") -> list[settings.Setting]:
+        return settings.current(self._library.workspace, key)
+
+    def set(self, key: str, value: str | None) -> settings.Setting:
+        return settings.change(self._library.workspace, key, value)

@@ -1,0 +1,42 @@
+"""The repositories that this user has initialised."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from devcontext.errors import DevContextError
+from devcontext.store import disk
+from devcontext.store.workspace import Workspace
+
+_FILE = "repositories.jsonl"
+
+
+class Repository(NamedTuple):
+    """`scope` is project, local for a memory that is private to the clone, or empty if the memory is gone."""
+
+    path: str
+    scope: str
+
+
+def remember(workspace: Workspace) -> None:
+    # The list is a convenience, so a sandbox that closes the user's folder does not stop `init`.
+    with suppress(OSError, DevContextError):
+        if str(workspace.root) not in _paths(workspace):
+            disk.append_line(workspace.writable("user").folder / _FILE, json.dumps({"path": str(workspace.root)}))
+
+
+def repositories(workspace: Workspace) -> list[Repository]:
+    return [Repository(path, _scope(Path(path), workspace.user.folder)) for path in _paths(workspace)]
+
+
+def _paths(workspace: Workspace) -> list[str]:
+    return sorted({str(line["path"]) for line in disk.read_lines(workspace.user.folder / _FILE) if "path" in line})
+
+
+def _scope(root: Path, home: Path) -> str:
+    with suppress(OSError, DevContextError):
+        other = Workspace(root, home)
+        other.require_memory()
+        return other.default_scope if other.root == root else ""
+    return ""

@@ -1,0 +1,67 @@
+"""The state of a memory, for people."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from devcontext.policy.audit import Audit
+from devcontext.records import dates
+from devcontext.review import queue
+from devcontext.search.filters import Filters
+from devcontext.search.results import STALE, Entry
+from devcontext.search.view import View
+from devcontext.store.folder import Problem
+
+_MOST_LISTED = 5
+# Judging is the one costly part, so a glance at a large memory judges its newest. `verify` judges all.
+_MOST_JUDGED = 500
+
+
+@dataclass
+class Status:
+    """The counts are of live memories; `closed` counts the rest. `stale` is out of the `judged` newest."""
+
+    root: str
+    memories: int
+    closed: int
+    by_type: dict[str, int]
+    by_scope: dict[str, int]
+    candidates: int
+    oldest_candidate: str
+    stale: int
+    judged: int
+    trusted_branch: str
+    merged_only: bool
+    recalls: dict[str, int]
+    most_recalled: list[Entry]
+    never_recalled: list[Entry]
+    never_recalled_count: int
+    problems: list[Problem]
+
+
+def status(view: View, audit: Audit) -> Status:
+    snapshot = view.snapshot
+    live = sorted(Filters().apply(view, snapshot.memories()), key=lambda row: (snapshot.times[row], snapshot.keys[row]))
+    waiting = queue.pending(view)
+    judged = live[-_MOST_JUDGED:]
+    states = (view.judge(snapshot.record(row), view.scope(row)) for row in judged)
+    recalls = audit.recalls()
+    never = [row for row in live if snapshot.ids[row] not in recalls] if recalls else []
+    most = sorted((row for row in live if snapshot.ids[row] in recalls), key=lambda row: -recalls[snapshot.ids[row]])
+    return Status(
+        root=str(view.workspace.root),
+        memories=len(live),
+        closed=snapshot.count - len(live),
+        by_type=dict(sorted(Counter(snapshot.types[row] for row in live).items())),
+        by_scope=dict(sorted(Counter(map(view.scope, live)).items())),
+        candidates=len(waiting),
+        oldest_candidate=next((dates.iso(snapshot.times[row]) for row in waiting if snapshot.times[row]), ""),
+        stale=sum(any(anchor.freshness in STALE for anchor in anchors) for anchors in states),
+        judged=len(judged),
+        trusted_branch=view.heads.trusted_name,
+        merged_only=view.workspace.clone_settings().merged_only,
+        recalls={snapshot.ids[row]: recalls[snapshot.ids[row]] for row in most[:_MOST_LISTED]},
+        most_recalled=view.entries(most[:_MOST_LISTED]),
+        never_recalled=view.entries(never[:_MOST_LISTED]),
+        never_recalled_count=len(never),
+        problems=[*view.config_problems, *snapshot.problems],
+    )

@@ -1,0 +1,81 @@
+"""One memory as text."""
+
+from devcontext.records.vocabulary import default_status
+from devcontext.render.safety import line, quoted, safe
+from devcontext.search.results import AnchorState, Entry
+from devcontext.store.feedback import band
+
+_TRUST = {"merged": "merged", "branch": "only on this branch", "uncommitted": "uncommitted"}
+_STANDING = {
+    "recommended": "recommended",
+    "unconfirmed": "ask the user to confirm before following it",
+    "doubtful": "doubtful",
+    "failing": "FAILING",
+}
+_FRESHNESS = {"fresh": "fresh: the code is unchanged", "unchecked": "unchecked against the code"}
+_MOST_FILES, _MOST_NOTES = 4, 2
+
+
+def title_line(entry: Entry) -> str:
+    return f"- [{entry.id}] ({entry.type}) {line(entry.title)}"
+
+
+def labels(entry: Entry) -> list[str]:
+    """What changes how the text should be read."""
+    found = ["weak match"] * entry.weak + ["pinned"] * entry.pinned
+    if entry.superseded_by:
+        found.append(f"SUPERSEDED by {', '.join(entry.superseded_by[:3])}")
+    elif entry.status != default_status(entry.type) or entry.type == "task":
+        found.append(entry.status.upper() + f" ({entry.status_reason})" * bool(entry.status_reason))
+    if entry.outcome:
+        found.append(f"outcome: {entry.outcome}")
+    if (confidence := entry.confidence if entry.local_confidence is None else entry.local_confidence) is not None:
+        standing = f", {_STANDING[band(confidence)]}" * (entry.type == "procedure")
+        found.append(f"confidence {confidence:.2f}{standing}")
+    return found + [entry.via] * bool(entry.via)
+
+
+def origin(entry: Entry) -> list[str]:
+    who = f"by {entry.author or 'an unnamed author'}" + f", approved by {entry.approved_by}" * bool(entry.approved_by)
+    where = entry.scope + (f", {_TRUST[entry.trust]}" if entry.trust else "")
+    facts = (who, entry.authority.replace("_", " "), entry.created_at[:10], where, entry.source and f"from {entry.source}")
+    return list(filter(None, facts))
+
+
+def drift(state: AnchorState) -> str:
+    """What has happened to an anchor, in words; nothing if it is fresh or cannot be checked."""
+    why = f" ({state.why})" * bool(state.why)
+    if state.freshness == "moved":
+        return f"moved: {state.anchor} is now {state.moved_to}"
+    if state.freshness == "changed":
+        place = f", now {state.moved_to}," * bool(state.moved_to)
+        return f"CHANGED: {state.anchor}{place} has changed since this was confirmed{why}. Check it against the code."
+    return f"GONE: {state.anchor} no longer exists{why}. This may be out of date." * (state.freshness == "gone")
+
+
+def head(entry: Entry, *, whole: bool = False) -> str:
+    """The title and what is known about it. Unless `whole`, long lists are cut."""
+    lines = [title_line(entry), "  " + " · ".join(line(fact, 160) for fact in (*labels(entry), *origin(entry)))]
+    if files := entry.related_files:
+        most = 50 if whole else _MOST_FILES
+        more = f" and {len(files) - most} more" * (len(files) > most)
+        state = f" ({_FRESHNESS[entry.freshness]})" if entry.freshness in _FRESHNESS else ""
+        lines.append(f"  files: {line(', '.join(files[:most]), 100 * most)}{more}{state}")
+    if entry.freshness not in _FRESHNESS:
+        worst_first = sorted(entry.anchors, key=lambda state: state.freshness != entry.freshness)
+        lines += ["  " + line(note, 400) for note in list(filter(None, map(drift, worst_first)))[: 20 if whole else _MOST_NOTES]]
+    if whole:
+        lists = ("tags", "triggers", "supersedes", "links", "related_commits", "evidence")
+        lines += [f"  {key}: {line('; '.join(getattr(entry, key)), 1_000)}" for key in lists if getattr(entry, key)]
+    return "\n".join(lines)
+
+
+def in_full(entry: Entry) -> str:
+    return head(entry, whole=True) + (f"\n{quoted(safe(entry.body))}" if entry.body else "")
+
+
+def explanation(entry: Entry) -> str:
+    """Each signal's share of the score."""
+    score = entry.score or 0
+    shares = ", ".join(f"{name} {value / score:+.0%}" for name, value in entry.signals.items() if score)
+    return f"  score {score:.2f}: {shares}" + f"; matched {line(', '.join(entry.matched))}" * bool(entry.matched)

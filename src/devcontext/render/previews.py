@@ -1,0 +1,39 @@
+"""A candidate as its reviewer sees it: all that an agent will see, and nothing cut."""
+
+from devcontext.records.model import header_of
+from devcontext.render import entries
+from devcontext.render.safety import line, quoted, safe
+from devcontext.review.queue import Preview
+from devcontext.search.results import Entry
+
+_SHOWN_ELSEWHERE = ("id", "type", "title", "candidate", "fingerprints", "target_hash", "related_files", "scope")
+_UNCUT = 1 << 30
+
+
+def summary(candidate: Entry) -> str:
+    """Two lines, for a list."""
+    change = [f"{candidate.action} {candidate.target}"] * bool(candidate.action)
+    facts = (*change, f"by {candidate.author or 'an unnamed author'}", candidate.created_at[:10], f"for {candidate.scope}")
+    return f"{entries.title_line(candidate)}\n  {line(' · '.join(filter(None, facts)))}"
+
+
+def preview(shown: Preview) -> str:
+    candidate = shown.candidate
+    lines = [f"- [{candidate.id}] ({candidate.type}) {line(candidate.title, _UNCUT)}"]
+    for key, value in header_of(candidate).items():
+        if key not in _SHOWN_ELSEWHERE and (key, value) != ("status", "active"):
+            text = "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            lines.append(f"  {line(f'{key}: {text}', _UNCUT)}")
+    lines.append(f"  scope: {line(candidate.scope)}")
+    for state in candidate.anchors:
+        note = entries.drift(state).replace("this was confirmed", "this was proposed")
+        lines.append(f"  file: {line(note or f'{state.anchor} ({state.freshness})', _UNCUT)}")
+    if candidate.content:
+        lines += ["", quoted(safe(candidate.content))]
+    if shown.target:
+        lines += ["", f"Approving this will {line(candidate.action or 'supersede')}:", entries.head(shown.target)]
+        lines += [f"    {safe(each)}" for each in shown.diff] or [quoted(safe(shown.target.body))]
+    if shown.similar:
+        lines += ["", "Closest memories:"]
+        lines += [f"{entries.title_line(each)}\n{quoted(line(each.body, 200))}".removesuffix("\n  > ") for each in shown.similar]
+    return "\n".join(lines + [""] * bool(shown.notes) + [f"Note: {line(note, 1_000)}" for note in shown.notes])

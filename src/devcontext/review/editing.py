@@ -1,0 +1,87 @@
+"""Changes to a file that exists. Only the lines that are meant change."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from devcontext.errors import Conflict, InvalidInput
+from devcontext.records import dates, files, vocabulary
+from devcontext.records.model import Record
+from devcontext.records.text import digest, one_line
+from devcontext.review import drafts, lost
+from devcontext.review.authoring import Update, Written, consequences, shareable, update_of
+from devcontext.search.view import View
+from devcontext.store import writer
+from devcontext.store.folder import CONFIRMATIONS, Document
+
+
+def edit(view: View, memory_id: str, given: Mapping[str, Any]) -> Written:
+    row = view.find(memory_id)
+    scope, changes = view.scope(row), drafts.cleaned(view, given)
+    old = view.snapshot.record(row)
+    if "status" in changes:
+        changes["status"] = vocabulary.status_of(changes["status"], old.type)
+    changes = {key: value for key, value in changes.items() if getattr(old, key) != value}
+    new = Record(**(vars(old) | changes))
+    updates = consequences(view, new, scope) if changes.keys() & {"links", "supersedes", "content"} else []
+    changes |= {key: shareable(view, changes[key], scope) for key in ("links", "supersedes") if key in changes}
+    if "related_files" in changes:
+        # Only new anchors are stamped: rewording a memory does not say that it was checked against the code.
+        stamps = drafts.fingerprints(view, new, scope)
+        changes["fingerprints"] = new.fingerprints = {each: old.fingerprints.get(each, stamps[each]) for each in stamps}
+    document = update_of(view, row, changes).apply() if changes else view.document(row)
+    for update in updates:
+        if update.document.key != document.key:
+            update.apply()
+    return Written(document, tuple(drafts.advice(view, new, scope)) if "related_files" in changes else ())
+
+
+def require_unchanged(document: Document, seen: str | None) -> None:
+    if seen is not None and digest(document.text) != seen:
+        raise Conflict(f"{document.path} has changed since it was shown", "Look at it again; nothing was written")
+
+
+def rewrite(view: View, name: str, text: str, seen: str | None) -> Written:
+    """Replace a memory's or a candidate's whole file with what a person saved in an editor."""
+    old = view.document(row := _memory_or_candidate(view, name))
+    require_unchanged(old, seen)
+    new = old.store.parse(old.name, text)[0]
+    stated = files.read_values(old.name, text)[0]
+    if ("id" in stated and new.id != old.record.id) or new.candidate != old.record.candidate:
+        raise InvalidInput("An edit cannot change `id` or `candidate`", "Put that line back")
+    for fault in old.store.parse(old.name, text)[1]:
+        raise fault
+    changes: dict[str, Any] = {} if "id" in stated else {"id": old.record.id}
+    if "created_at" not in stated and (time := view.snapshot.times[row]):
+        changes["created_at"] = dates.iso(time)
+    scope = new.scope if new.candidate else old.store.scope
+    if new.related_files != old.record.related_files:
+        stamps = drafts.fingerprints(view, new, scope)
+        changes["fingerprints"] = new.fingerprints = {each: new.fingerprints.get(each, stamps[each]) for each in stamps}
+    text = files.edit(old.name, text, changes) if changes else text
+    advice = drafts.advice(view, new, scope) if "fingerprints" in changes else []
+    document = writer.write(old.store, old.name, text, has_bom=old.has_bom)
+    if new.candidate:
+        lost.keep_copy(view, document)
+    return Written(document, tuple(advice))
+
+
+def status_update(view: View, row: int, status: str, reason: str) -> Update:
+    old = view.snapshot.record(row)
+    if status in vocabulary.TASK_STATUSES and old.type != "task":
+        raise InvalidInput(f"{old.id} is a {old.type}, and only a task can be {status}", "Retire or dispute it instead")
+    reasons = {"status_reason": one_line(reason)} if reason or old.status_reason else {}
+    return update_of(view, row, {"status": status} | reasons)
+
+
+def set_status(view: View, memory_id: str, status: str, reason: str) -> Written:
+    return Written(status_update(view, view.find(memory_id), status, reason).apply())
+
+
+def source(view: View, name: str) -> tuple[str, str]:
+    text = view.document(_memory_or_candidate(view, name)).text
+    return text, digest(text)
+
+
+def _memory_or_candidate(view: View, name: str) -> int:
+    rows = view.snapshot.rows_of(name) or view.match(name, dict(enumerate(view.snapshot.ids)) | view.candidate_ids())
+    return next((row for row in rows if view.snapshot.ids[row]), rows[0]) if rows else view.find(name)

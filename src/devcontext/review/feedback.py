@@ -1,0 +1,66 @@
+"""Counts a report on how a memory served, and stages a change when a procedure's standing has moved."""
+
+import json
+import os
+from typing import NamedTuple
+
+from devcontext.records import dates, limits, names, vocabulary
+from devcontext.records.model import Record
+from devcontext.review import staging
+from devcontext.search.view import View
+from devcontext.store import disk, feedback
+from devcontext.store.feedback import Report
+
+_SPELLINGS = {"worked": "success", "failed": "failure", "useful": "helpful", "unhelpful": "irrelevant"}
+
+
+class Feedback(NamedTuple):
+    """`confidence` and `standing` are a procedure's. `candidate` is the id of a change that now waits for review."""
+
+    id: str
+    outcome: str
+    counted: bool
+    confidence: float | None = None
+    standing: str = ""
+    candidate: str = ""
+
+
+def record(view: View, memory_id: str, outcome: str, session: str) -> Feedback:
+    outcome = vocabulary.require_one_of(_SPELLINGS.get(outcome.lower(), outcome), feedback.OUTCOMES, "outcome")
+    memory = view.snapshot.record(row := view.find(memory_id))
+    reports = list(view.feedback.get(memory.id, ()))
+    same_kind = (each for each in reports if (each.outcome in feedback.STEPS) == (outcome in feedback.STEPS))
+    counted = not session or all(each.session != session for each in same_kind)
+    if counted:
+        reports.append(Report(memory.id, outcome, session or os.urandom(6).hex(), dates.now(), memory.confidence))
+        disk.append_line(view.workspace.writable("local").folder / feedback.LOG, json.dumps(reports[-1]._asdict()))
+    confidence = feedback.confidence_after(memory.confidence, reports) if memory.type == "procedure" else None
+    if confidence is None:
+        return Feedback(memory.id, outcome, counted)
+    candidate = _stage(view, row, confidence, reports) if counted else ""
+    return Feedback(memory.id, outcome, counted, confidence, feedback.band(confidence), candidate)
+
+
+def _stage(view: View, row: int, confidence: float, reports: list[Report]) -> str:
+    memory, standing = view.snapshot.record(row), feedback.band(confidence)
+    stated = feedback.FIRST_CONFIDENCE if memory.confidence is None else memory.confidence
+    action = "dispute" if standing == "failing" and view.snapshot.statuses[row] != "disputed" else vocabulary.RATE
+    waiting = {each.action: each for each in map(view.snapshot.record, view.candidate_ids()) if each.target == memory.id}
+    if action == vocabulary.RATE and standing == feedback.band(stated) and action not in waiting:
+        return ""
+    worked, failed = (sum(each.outcome == outcome for each in reports) for outcome in feedback.STEPS)
+    change = Record(
+        id=names.new_id(memory.type),
+        type=memory.type,
+        title=f"{action.capitalize()}: {memory.title}"[: limits.TITLE_CHARACTERS],
+        created_at=dates.now(),
+        author="feedback",
+        confidence=confidence,
+        tags=memory.tags,
+        action=action,
+        target=memory.id,
+        target_hash=view.snapshot.payload(row)["digest"],
+        reason=f"It worked in {worked} session(s) and failed in {failed}",
+    )
+    staged = staging.stage(view, change, view.scope(row), private=True)
+    return staged.id if staged.outcome in ("staged", "folded") else ""

@@ -1,0 +1,65 @@
+"""How memories served in use. The reports stay in this clone; only a person's approval changes a memory's file."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from devcontext.store import disk
+from devcontext.store.folder import Store
+
+LOG = "feedback.jsonl"
+OUTCOMES = ("success", "failure", "helpful", "irrelevant")
+STEPS = {"success": 0.15, "failure": -0.20}
+# The most that one session can vouch for.
+FIRST_CONFIDENCE = 0.65
+# Feedback breaks near ties. It cannot lift a poor match over a good one.
+NUDGE, MOST_NUDGE = 0.05, 0.15
+
+_BANDS = ((0.8, "recommended"), (0.5, "unconfirmed"), (0.3, "doubtful"), (0.0, "failing"))
+
+
+class Report(NamedTuple):
+    """`base` is the confidence that the file stated. Once a person approves another, the report is part of that."""
+
+    id: str
+    outcome: str
+    session: str
+    at: str
+    base: float | None = None
+
+
+def confidence_after(stated: float | None, reports: Iterable[Report]) -> float | None:
+    steps = [STEPS[each.outcome] for each in reports if each.outcome in STEPS and each.base == stated]
+    value = FIRST_CONFIDENCE if stated is None else stated
+    for step in steps:
+        value = round(min(max(value + step, 0), 1), 2)
+    return value if steps else None
+
+
+def band(confidence: float) -> str:
+    return next(name for least, name in _BANDS if confidence >= least)
+
+
+def nudge(reports: Iterable[Report]) -> float:
+    balance = sum(1 if each.outcome in ("success", "helpful") else -1 for each in reports)
+    return 1 + min(max(NUDGE * balance, -MOST_NUDGE), MOST_NUDGE)
+
+
+class FeedbackLog:
+    def __init__(self, stores: Sequence[Store]) -> None:
+        self._paths = [store.folder / LOG for store in stores]
+        self._sizes: list[int] = []
+        self._reports: dict[str, list[Report]] = {}
+
+    def reports(self) -> dict[str, list[Report]]:
+        """Each memory's reports, oldest first."""
+        sizes = [os.path.getsize(path) if os.access(path, os.R_OK) else 0 for path in self._paths]
+        if sizes != self._sizes:
+            self._sizes, self._reports = sizes, {}
+            for path in (path for path, size in zip(self._paths, sizes, strict=True) if size):
+                for line in disk.read_lines(path):
+                    with suppress(KeyError, TypeError):
+                        report = Report(*(line[key] for key in Report._fields))
+                        self._reports.setdefault(report.id, []).append(report)
+        return self._reports
