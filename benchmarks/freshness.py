@@ -23,13 +23,15 @@ from devcontext.freshness.code import Verdict, WorkTree
 from devcontext.freshness.code.source import Source
 from devcontext.git import Git
 
-# Each was reformatted with Black between the two releases.
+# Pairs of releases with a wholesale reformatting between them.
 PYPI = (
     "requests:requests:2.27.1:2.32.3",
     "click:click:7.0:7.1.2",
     "jinja2:jinja2:2.10.3:2.11.3",
     "flask:flask:1.0.4:1.1.4",
     "urllib3:urllib3:1.24.3:1.25.11",
+    "werkzeug:werkzeug:0.14.1:0.16.1",
+    "packaging:packaging:17.1:20.9",
 )
 LEAST_SCORE = 0.97
 NPM = (("express@4.18.2", "lib", ".js"), ("rxjs@7.8.1", "src", ".ts"))

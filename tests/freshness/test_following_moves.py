@@ -80,6 +80,24 @@ def test_a_method_follows_its_body_into_another_class(code):
     assert code.arrivals("base.py") == ["client.py#Client.send"]
 
 
+def test_methods_that_two_renamed_classes_share_each_follow_their_own(code):
+    method = "".join(f"    {line}\n" for line in function("send").splitlines())
+    code.repo.write("client.py", f"class Client:\n{method}class AsyncClient:\n{method}")
+    code.stamp("client.py#Client.send")
+    code.stamp("client.py#AsyncClient.send")
+    code.repo.write("client.py", f"class ClientBase:\n{method}class AsyncClientBase:\n{method}")
+    assert code.judge("client.py#Client.send") == Verdict("moved", "client.py#ClientBase.send")
+    assert code.judge("client.py#AsyncClient.send") == Verdict("moved", "client.py#AsyncClientBase.send")
+
+
+def test_a_folder_that_was_rewritten_and_moved_down_is_not_gone(code):
+    code.stamp("shop")
+    code.move("shop", "src/shop")
+    for topic in ("pay", "ship", "stock"):
+        code.repo.write(f"src/shop/{topic}.py", module(f"new_{topic}"))
+    assert code.judge("shop") == Verdict("changed", "src/shop", "much of it was rewritten")
+
+
 def test_a_file_turns_up_in_a_folder_that_was_empty(code):
     code.stamp("shop/pay.py")
     code.remove("shop/pay.py")

@@ -115,7 +115,12 @@ def _matches(view: View, folder: str, glob: str, stamp: FolderStamp, least: floa
         other: sum(share for share, _ in _by_name(view, other, members(view, other, glob), stamp)) / len(stamp.samples)
         for other in likeliest[:_MOST_DESTINATIONS]
     }
-    return [Match(other, share == 1, share) for other, share in shares.items() if share >= least]
+    return [
+        Match(other, share == 1, share)
+        for other, share in shares.items()
+        # The same file names under the same path, as with `pkg` and `src/pkg`, outweigh any rewrite.
+        if share >= least or other.endswith(f"/{folder}") or folder.endswith(f"/{other}")
+    ]
 
 
 def _compare(view: View, folder: str, paths: list[str], stamp: FolderStamp, text: str) -> tuple[Verdict, list[str]]:

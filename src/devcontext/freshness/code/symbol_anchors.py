@@ -90,6 +90,15 @@ def _twins(view: View, path: str, names: Iterable[str], stamp: SymbolStamp) -> l
     return [Match(path, True, 0.0, name) for name in names if stamp.digest in view.symbol_print(path, name).digests]
 
 
+def _weighed_by_class(match: Match, symbol: str) -> Match:
+    """Of several classes with the same method, the one whose name grew or shrank from the old one is the likeliest."""
+    if match.likeness or not match.is_identical:
+        return match
+    shorter, longer = sorted((_last(name.rpartition(".")[0]) for name in (symbol, match.symbol)), key=len)
+    # Halved, so that the very same name always wins.
+    return match._replace(likeness=len(shorter) / len(longer) / 2) if shorter and shorter in longer else match
+
+
 def _follow(view: View, path: str, symbol: str, stamps: list[SymbolStamp]) -> Verdict | None:
     last = _last(symbol)
     searched = _within_budget(view, _relatives(view, path))
@@ -100,6 +109,7 @@ def _follow(view: View, path: str, symbol: str, stamps: list[SymbolStamp]) -> Ve
     for stamp in stamps:
         matches = [match for other in holders for match in matches_in(view, other, path, symbol, stamp)]
         matches += _twins(view, path, outline.sizes if outline else (), stamp)
+        matches = [_weighed_by_class(match, symbol) for match in matches]
         best = look_alikes.destination(path, matches, stamp.look_alikes, view.listing.has)
         if best and best.is_identical and _last(best.symbol) == last:
             return Verdict("moved", best.anchor)
