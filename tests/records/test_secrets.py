@@ -114,6 +114,8 @@ def test_a_private_key_that_was_cut_short_is_masked():
         "token = self.oauth2_client.fetch_token()",
         "token: refreshTokenV2Handler",
         "token: dec-7k3m9q2x",
+        "private_key: ed25519.Ed25519PrivateKey",
+        "synonyms: password passphrase",
         "api_key: ${OPENAI_API_KEY}",
         "API_KEY=<your-key>",
         "secret: /run/secrets/db_password",

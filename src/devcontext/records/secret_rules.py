@@ -28,7 +28,7 @@ def _is_random(value: str) -> bool:
     value = value[:200]
     if len(set(value)) < 6:
         return False
-    if re.fullmatch(r"[\da-fA-F-]{16,}", value):
+    if re.fullmatch(r"[\da-fA-F-]{16,}", value) or re.search(r"(?:\d[A-Za-z]++){4}", value):
         return True
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
     length = sum(map(len, pieces))
@@ -39,10 +39,10 @@ def _is_random(value: str) -> bool:
 
 
 def _is_reference(value: str) -> bool:
-    """A fingerprint, one of our ids, an address, a path, a version or a date, or code that fetches the secret."""
+    """A fingerprint, one of our ids, an address, path, type, version or date, or code that fetches the secret."""
     if re.match(r"[a-z]+\d:|[a-z]{3,4}-[a-z\d]{8}$|[a-z+]+://|arn:|[~.]+/|[A-Z]:$|v?[\d.:TZ-]{1,25}$", value):
         return True
-    if re.fullmatch(r"[\w./-]+\.[a-z]{1,4}(?:#[\w.]+)?", value):
+    if re.fullmatch(r"[\w./-]+\.[a-z]{1,4}(?:#[\w.]+)?|[\w.]+[a-z](?:Key|Token|Secret)", value):
         return True
     code = re.match(r"[&*@:!]?[A-Za-z_][\w.:>!?-]*+[(\[<]", value)
     if code:
@@ -82,7 +82,7 @@ def _password(match: re.Match[str]) -> bool:
         return not is_label or _is_random(value)
     is_term = re.fullmatch(r"(?i)[a-z]+\d{0,3}[_-][\w-]+|(?:argon2|[bs]crypt|pbkdf2|sha\d|base\d\d|utf\d)\w*", value)
     is_mixed = re.search(r"\d|\w[!@#$%^&*+]", value) and not is_term
-    return bool(is_mixed) or (len(value) >= 10 and _is_random(value))
+    return bool(is_mixed) or (len(value) >= (14 if value.islower() else 10) and _is_random(value))
 
 
 def _named_secret(match: re.Match[str]) -> bool:
@@ -91,7 +91,7 @@ def _named_secret(match: re.Match[str]) -> bool:
         return False
     if _generated(match):
         return len(value) >= 12 or bool(re.search(r"\d", value))
-    # `JWT_SECRET=supersecret123` was chosen by a person, like a password.
+    # People often choose a signing secret themselves, as they do a password.
     return "secret" in match["name"].lower() and bool(re.search(r"\d", value)) and _password(match)
 
 
@@ -227,7 +227,7 @@ RULES = (
     Rule(
         "bearer-token",
         ("bearer ", "authorization"),
-        r"(?i:bearer|authorization\W{1,8}(?:basic|token|bot|apikey)) (?P<secret>[\w.~+/-]{12}[\w.~+/=:-]*[\w+/=-])",
+        r"(?i:bearer|authorization\W{1,8}(?:basic|token|bot|apikey)) (?P<secret>[\w.~+/-]{11}[\w.~+/=:-]*[\w+/=-])",
         _generated,
     ),
     Rule("password", _PASSWORD_HINTS, _PASSWORD + _ASSIGNED + _VALUE, _password),
