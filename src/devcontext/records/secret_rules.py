@@ -139,11 +139,13 @@ _VALUE = (
     _OPEN + r"""(?P<secret>(?<=["'])[^\s"'\\,:\]}](?:[^\s"'\\]|\\\\){5,}+(?=\\*+["'])"""
     r"""|[^\s"'`\\,;:=\]}>](?:(?!&\w{1,40}=|</)[^\s"'`\\,;]){4,}[^\s"'`\\,;.:)\]}&<])"""
 )
+# Our mark in place of a number would not be JSON.
+_NO_JSON_NUMBER = r'(?!"\s*+:\s*+-?\d[\d.eE+-]*+[\s,}])'
 _ASSIGNED = (
-    rf"(?:{_QUOTE}?\]?(?:\*\*|`)?[ \t]{{0,40}}(?:(?:: ?&?|\s)(?:str|[Ss]tring) ?=|:=|=>|=|:(?:\*\*)?)[ \t]{{0,40}}"
+    rf"{_NO_JSON_NUMBER}(?:{_QUOTE}?\]?(?:\*\*|`)?[ \t]{{0,40}}(?:(?:: ?&?|\s)(?:str|[Ss]tring) ?=|:=|=>|=|:(?:\*\*)?)[ \t]{{0,40}}"
     rf"|{_QUOTE}, ?(?={_QUOTE}[^\s,]{{6,200}}{_QUOTE}\))"  # setenv("NAME", "value"), but not two items of a list.
     rf"|>(?=[^<>\s]{{6,200}}</)|{_QUOTE} value="  # XML
-    rf"|{_QUOTE}?,?(?:\s|\\n){{1,40}}{_QUOTE}?value{_QUOTE}?: ?)"  # A container's list of names and values.
+    rf"|{_QUOTE}?,?(?:\s|\\n){{1,40}}{_QUOTE}?value{_NO_JSON_NUMBER}{_QUOTE}?: ?)"  # Kubernetes
 )
 _PASSWORD = r"(?P<name>(?i:pass(?:word|wd|phrase)|pwd|(?<=[_.-])pass|(?<=_)pw))"
 _SECRET = (
