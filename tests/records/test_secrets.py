@@ -110,6 +110,7 @@ def test_a_private_key_that_was_cut_short_is_masked():
         '{"password": "required", "token": null, "max_tokens": 1000000, "secret": 123456789012}',
         "password = request.form['password']",
         '[{"password":12345678}, {"name": "DB_PASSWORD", "value": -1.2345e+20}]',
+        json.dumps({"secret\\": 12345678901234567890, "env": "DB_PASSWORD=\nPORT=8080"}),
         "password: argon2id",
         "The password is SHA-256 hashed; the password is base64-encoded; the password was bcrypt12",
         "token = self.oauth2_client.fetch_token()",

@@ -132,8 +132,9 @@ def _shape(kind: str, hints: str, secret: str, before: str = _START) -> Rule:
     return Rule(kind, tuple(hints.split()), f"(?a){before}(?P<secret>{secret})", _filled_in)
 
 
-_QUOTE = r"""(?:\\{0,3}["'])"""
-_OPEN = r"""\\{0,3}(?P<quote>["'`]?)"""
+_ESCAPE = r"""(?:\\(?:\\\\)?(?=["']))?"""  # An odd number: two backslashes escape each other, not the quote.
+_QUOTE = rf"""(?:{_ESCAPE}["'])"""
+_OPEN = _ESCAPE + r"""(?P<quote>["'`]?)"""
 # In quotes it runs to the closing one. It never starts with what follows a JSON string, as in `["token=",1234567]`.
 _VALUE = (
     _OPEN + r"""(?P<secret>(?<=["'])[^\s"'\\,:\]}](?:[^\s"'\\]|\\\\){5,}+(?=\\*+["'])"""
@@ -142,7 +143,8 @@ _VALUE = (
 # Our mark in place of a number would not be JSON.
 _NO_JSON_NUMBER = r'(?!"\s*+:\s*+-?\d[\d.eE+-]*+[\s,}])'
 _ASSIGNED = (
-    rf"{_NO_JSON_NUMBER}(?:{_QUOTE}?\]?(?:\*\*|`)?[ \t]{{0,40}}(?:(?:: ?&?|\s)(?:str|[Ss]tring) ?=|:=|=>|=|:(?:\*\*)?)[ \t]{{0,40}}"
+    rf"{_NO_JSON_NUMBER}(?:{_QUOTE}?\]?(?:\*\*|`)?[ \t]{{0,40}}"
+    rf"(?:(?:: ?&?|\s)(?:str|[Ss]tring) ?=|:=|=>|=|:(?:\*\*)?)[ \t]{{0,40}}"
     rf"|{_QUOTE}, ?(?={_QUOTE}[^\s,]{{6,200}}{_QUOTE}\))"  # setenv("NAME", "value"), but not two items of a list.
     rf"|>(?=[^<>\s]{{6,200}}</)|{_QUOTE} value="  # XML
     rf"|{_QUOTE}?,?(?:\s|\\n){{1,40}}{_QUOTE}?value{_NO_JSON_NUMBER}{_QUOTE}?: ?)"  # Kubernetes
