@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -118,11 +118,11 @@ class Memory:
 
         return self._library.recall(overview)
 
-    def source(self, name: str) -> tuple[str, str]:
+    def file_text(self, name: str) -> tuple[str, str]:
         """The text of a memory's or a candidate's file, and the digest to pass as `seen`."""
         from devcontext.review import editing
 
-        return self._library.inspect(editing.source, name)
+        return self._library.inspect(editing.file_text, name)
 
     # What people do
 
@@ -173,6 +173,17 @@ class Memory:
 
         return self._write(moving.delete, memory_id)
 
+    def from_source(self, source: str = "", tag: str = "") -> list[Entry]:
+        """The memories and candidates that came from one import."""
+        from devcontext.review import moving
+
+        return self._library.inspect(moving.from_source, source, tag)
+
+    def delete_all(self, entries: Sequence[Entry]) -> list[Entry]:
+        from devcontext.review import moving
+
+        return self._library.change(moving.delete_all, entries)
+
     def batch(self) -> AbstractContextManager[None]:
         """Make many changes with one lock and one look at the files. They do not see each other."""
         return self._library.batch()
@@ -208,6 +219,11 @@ class Memory:
         from devcontext.review import queue
 
         return self._library.inspect(queue.candidates, limit, offset)
+
+    def candidate(self, candidate_id: str) -> Entry:
+        from devcontext.review import queue
+
+        return self._library.inspect(lambda view: view.entry(queue.find(view, candidate_id)))
 
     def preview(self, candidate_id: str) -> Preview:
         from devcontext.review import queue

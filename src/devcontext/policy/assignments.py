@@ -59,7 +59,9 @@ class Grants:
 
     def get(self, name: str) -> Grant:
         if name not in (defined := self.defined()):
-            raise NotFound(f"There is no grant named {name!r}", f"Use one of: {', '.join(defined)}, or edit {self.path}")
+            raise NotFound(
+                f"There is no grant named {name!r}", f"Use one of: {', '.join(defined)}, or edit {self.path}"
+            )
         return defined[name]
 
     def write_examples(self) -> None:
@@ -69,7 +71,9 @@ class Grants:
     def activate(self, name: str, clients: str = EVERY_CLIENT) -> Access:
         grant, assignment = self.get(name), Assignment(_pattern(clients), name, dates.now())
         if (ends := grant.ends(dates.seconds_of(assignment.since))) <= time.time():
-            raise InvalidInput(f"The grant {name} expired on {dates.iso(ends)}", f"Give it a later expiry in {self.path}")
+            raise InvalidInput(
+                f"The grant {name} expired on {dates.iso(ends)}", f"Give it a later expiry in {self.path}"
+            )
         self._save(lambda: [*self._others(assignment.clients), assignment])
         return Access(grant, assignment, dates.iso(ends))
 
@@ -79,7 +83,9 @@ class Grants:
         if off.clients == EVERY_CLIENT:
             self._save(lambda: [off])
         else:
-            self._save(lambda: [*(a for a in self._others(off.clients) if not fnmatchcase(a.clients, off.clients)), off])
+            self._save(
+                lambda: [*(a for a in self._others(off.clients) if not fnmatchcase(a.clients, off.clients)), off]
+            )
 
     def reset(self, clients: str | None = None) -> None:
         """Forget one assignment, or all of them."""
@@ -92,7 +98,9 @@ class Grants:
         try:
             defined, assignment = self.defined(), _choose(self.assignments(), client)
         except UnreadableFile as error:
-            raise Denied(f"Memory is closed until the user mends {error.path}:{error.line}, which {error.cause}", error.fix) from None
+            raise Denied(
+                f"Memory is closed until the user mends {error.path}:{error.line}, which {error.cause}", error.fix
+            ) from None
         if assignment is None:
             return None
         if not assignment.grant:

@@ -65,7 +65,9 @@ class Audit:
     def recalls(self) -> Counter[str]:
         """How often each memory was handed to an agent."""
         paths = (path for each in self._days().values() for path in each)
-        return Counter(name for path in paths for e in _read(path) if e.tool.startswith(("search", "get_")) for name in e.ids)
+        return Counter(
+            name for path in paths for e in _read(path) if e.tool.startswith(("search", "get_")) for name in e.ids
+        )
 
     def prune(self, older_than: str) -> int:
         """Delete the days that ended before `older_than` (a date, or an age such as 90d), and count their events."""

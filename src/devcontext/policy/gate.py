@@ -93,7 +93,9 @@ class Gate:
                 library.screen = None
                 grant = access.grant.name if access else ""
                 logged = _loggable(query, screen) if action == ALLOWED or screen else ""
-                self._audit.append(Event(dates.now(), visitor.client, via, tool, grant, action, logged, tuple(ids), len(reply)))
+                self._audit.append(
+                    Event(dates.now(), visitor.client, via, tool, grant, action, logged, tuple(ids), len(reply))
+                )
 
     def _require(self, access: Access, tool: str) -> None:
         workspace, grant = self._library.workspace, access.grant

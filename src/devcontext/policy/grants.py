@@ -87,12 +87,16 @@ def parse(text: str) -> dict[str, Grant]:
 
 def _grant(name: str, table: object, text: str) -> Grant:
     if not isinstance(table, dict):
-        raise UnreadableFile(f"has `{name}` outside any grant", "Put it below a [name] line", line=_line(text, "", name))
+        raise UnreadableFile(
+            f"has `{name}` outside any grant", "Put it below a [name] line", line=_line(text, "", name)
+        )
     fields: dict[str, Any] = {}
     for written, value in table.items():
         line = _line(text, name, written)
         if (key := vocabulary.snake_case(written)) not in _READERS or key in fields:
-            raise UnreadableFile(f"has the unknown or repeated key `{written}`", f"Use: {', '.join(_READERS)}", line=line)
+            raise UnreadableFile(
+                f"has the unknown or repeated key `{written}`", f"Use: {', '.join(_READERS)}", line=line
+            )
         try:
             fields[key] = _READERS[key](value)
         except (ValueError, InvalidInput) as error:
@@ -146,7 +150,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "expires": _expiry,
     "tools": _tools,
     "repositories": lambda value: tuple(keys.as_list(value, sentences=True)),
-    "scopes": lambda value: tuple(vocabulary.require_one_of(s, vocabulary.SCOPES, "scope") for s in keys.as_list(value)),
+    "scopes": lambda value: tuple(
+        vocabulary.require_one_of(s, vocabulary.SCOPES, "scope") for s in keys.as_list(value)
+    ),
     "exclude_tags": lambda value: keys.clean_tags(keys.as_list(value)),
     "redact": _patterns,
 }

@@ -21,3 +21,11 @@ class Project:
 
     def set(self, key: str, value: str | None) -> settings.Setting:
         return settings.change(self._library.workspace, key, value)
+
+    def is_current(self) -> bool:
+        """Whether the folder that this memory was opened from still belongs to the same repository."""
+        return self._library.workspace.is_current()
+
+    def require(self) -> None:
+        """Raise NotInitialized unless the repository has a memory."""
+        self._library.workspace.require_memory()

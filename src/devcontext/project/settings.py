@@ -42,7 +42,10 @@ def change(workspace: Workspace, key: str, value: str | None) -> Setting:
     except (ValueError, UnreadableFile) as error:
         raise InvalidInput(f"`{key}` cannot be set to that: {str(error).rstrip('.')}", "Nothing was changed") from None
     is_shared = _SCOPE_OF[key] == "project"
-    store, name = workspace.writable(workspace.default_scope if is_shared else _SCOPE_OF[key]), CONFIG if is_shared else SETTINGS
+    store, name = (
+        workspace.writable(workspace.default_scope if is_shared else _SCOPE_OF[key]),
+        CONFIG if is_shared else SETTINGS,
+    )
     with workspace.lock():
         workspace.load_config(store)
         writer.put(store, name, _edited(store, name, key, parsed).encode())

@@ -23,7 +23,9 @@ class Setup(NamedTuple):
 def init(workspace: Workspace, local: bool) -> Setup:
     folder = workspace.project.folder
     if folder.is_symlink() or (folder.exists() and not folder.is_dir()):
-        raise UnreadableFile("is a link or a file, not a folder", "Remove it and run `devcontext init` again", path=FOLDER)
+        raise UnreadableFile(
+            "is a link or a file, not a folder", "Remove it and run `devcontext init` again", path=FOLDER
+        )
     for each in workspace.stores.values():
         workspace.read_settings(each, CONFIG, ("format_version",))
     store = workspace.writable("local") if local else workspace.project

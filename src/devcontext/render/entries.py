@@ -38,7 +38,13 @@ def labels(entry: Entry) -> list[str]:
 def origin(entry: Entry) -> list[str]:
     who = f"by {entry.author or 'an unnamed author'}" + f", approved by {entry.approved_by}" * bool(entry.approved_by)
     where = entry.scope + (f", {_TRUST[entry.trust]}" if entry.trust else "")
-    facts = (who, entry.authority.replace("_", " "), entry.created_at[:10], where, entry.source and f"from {entry.source}")
+    facts = (
+        who,
+        entry.authority.replace("_", " "),
+        entry.created_at[:10],
+        where,
+        entry.source and f"from {entry.source}",
+    )
     return list(filter(None, facts))
 
 
@@ -63,7 +69,10 @@ def head(entry: Entry, *, whole: bool = False) -> str:
         lines.append(f"  files: {line(', '.join(files[:most]), 100 * most)}{more}{state}")
     if entry.freshness not in _FRESHNESS:
         worst_first = sorted(entry.anchors, key=lambda state: state.freshness != entry.freshness)
-        lines += ["  " + line(note, 400) for note in list(filter(None, map(drift, worst_first)))[: 20 if whole else _MOST_NOTES]]
+        lines += [
+            "  " + line(note, 400)
+            for note in list(filter(None, map(drift, worst_first)))[: 20 if whole else _MOST_NOTES]
+        ]
     if whole:
         lists = ("tags", "triggers", "supersedes", "links", "related_commits", "evidence")
         lines += [f"  {key}: {line('; '.join(getattr(entry, key)), 1_000)}" for key in lists if getattr(entry, key)]

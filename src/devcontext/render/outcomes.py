@@ -18,14 +18,20 @@ _MOST_NOTES = 6
 def staged(all_staged: Sequence[Staged]) -> str:
     lines = []
     for each in all_staged:
-        lines.append(_STAGED[each.outcome].format(id=each.id, title=line(each.title, 300 if len(all_staged) < 9 else 50)))
+        lines.append(
+            _STAGED[each.outcome].format(id=each.id, title=line(each.title, 300 if len(all_staged) < 9 else 50))
+        )
         lines += [f"  {line(note, 500)}" for note in each.notes[:_MOST_NOTES]]
     is_waiting = any(each.outcome == "staged" for each in all_staged)
     return "\n".join(lines + ["Nothing is recalled until a person approves it with `devcontext review`."] * is_waiting)
 
 
 def feedback(result: Feedback) -> str:
-    text = f"Noted {result.outcome} for [{result.id}]." if result.counted else "This session's feedback was already counted."
+    text = (
+        f"Noted {result.outcome} for [{result.id}]."
+        if result.counted
+        else "This session's feedback was already counted."
+    )
     if result.confidence is not None:
         text += f" Its confidence in this clone is {result.confidence:.2f} ({result.standing})."
     return text + f" The change waits for review as [{result.candidate}]." * bool(result.candidate)

@@ -39,4 +39,6 @@ def allowance(access: Access | None) -> str:
     grant = access.grant
     tools = "every tool" if "*" in grant.tools else f"the tools {', '.join(grant.tools)}"
     redacts = " Some names are replaced by [PLACEHOLDERS]." * bool(grant.redact)
-    return f"The grant {grant.name} allows {tools} in the scopes {', '.join(grant.scopes)} until {access.ends}.{redacts}"
+    return (
+        f"The grant {grant.name} allows {tools} in the scopes {', '.join(grant.scopes)} until {access.ends}.{redacts}"
+    )

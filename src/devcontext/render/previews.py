@@ -13,7 +13,12 @@ _UNCUT = 1 << 30
 def summary(candidate: Entry) -> str:
     """Two lines, for a list."""
     change = [f"{candidate.action} {candidate.target}"] * bool(candidate.action)
-    facts = (*change, f"by {candidate.author or 'an unnamed author'}", candidate.created_at[:10], f"for {candidate.scope}")
+    facts = (
+        *change,
+        f"by {candidate.author or 'an unnamed author'}",
+        candidate.created_at[:10],
+        f"for {candidate.scope}",
+    )
     return f"{entries.title_line(candidate)}\n  {line(' · '.join(filter(None, facts)))}"
 
 
@@ -35,5 +40,8 @@ def preview(shown: Preview) -> str:
         lines += [f"    {safe(each)}" for each in shown.diff] or [quoted(safe(shown.target.body))]
     if shown.similar:
         lines += ["", "Closest memories:"]
-        lines += [f"{entries.title_line(each)}\n{quoted(line(each.body, 200))}".removesuffix("\n  > ") for each in shown.similar]
+        lines += [
+            f"{entries.title_line(each)}\n{quoted(line(each.body, 200))}".removesuffix("\n  > ")
+            for each in shown.similar
+        ]
     return "\n".join(lines + [""] * bool(shown.notes) + [f"Note: {line(note, 1_000)}" for note in shown.notes])

@@ -87,9 +87,14 @@ def memories(
 
 
 def _commits(results: Results) -> str:
-    lines = [f"\n  {each.id[:8]} {dates.iso(each.time)[:10]} {line(f'{each.author}: {each.subject}', 120)}" for each in results.commits]
+    lines = [
+        f"\n  {each.id[:8]} {dates.iso(each.time)[:10]} {line(f'{each.author}: {each.subject}', 120)}"
+        for each in results.commits
+    ]
     return "\nRecent commits:" * bool(lines) + "".join(lines)
 
 
 def totals(counts: dict[str, int]) -> str:
-    return ", ".join(counted(count, name.replace("_", " ")).replace("knowledges", "knowledge") for name, count in counts.items())
+    return ", ".join(
+        counted(count, name.replace("_", " ")).replace("knowledges", "knowledge") for name, count in counts.items()
+    )

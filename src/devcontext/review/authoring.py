@@ -3,17 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from devcontext.errors import Conflict, InvalidInput
-from devcontext.records import dates, files, vocabulary
+from devcontext.errors import InvalidInput
+from devcontext.records import dates, files
 from devcontext.records.model import Record, linked_ids
-from devcontext.records.text import digest, one_line
 from devcontext.review import drafts
 from devcontext.search.claims import title_key
 from devcontext.search.filters import Filters
-from devcontext.search.view import View
 from devcontext.search.results import Entry
+from devcontext.search.view import View
 from devcontext.store import writer
-from devcontext.store.folder import CONFIRMATIONS, Document
+from devcontext.store.folder import Document
 
 
 class Written(NamedTuple):
@@ -106,5 +105,3 @@ def inherited(view: View, row: int, given: Mapping[str, Any]) -> dict[str, Any]:
     places = [f"{view.workspace.root}/{each.moved_to or each.anchor}" for each in view.judge(old, view.scope(row))]
     kept = {"type": old.type, "files": places, "tags": old.tags, "triggers": old.triggers, "pinned": old.pinned}
     return kept | {key: value for key, value in given.items() if value} | {"supersedes": [old.id]}
-
-

@@ -4,8 +4,8 @@ from devcontext.errors import InvalidInput
 from devcontext.records import dates
 from devcontext.records.text import digest
 from devcontext.review.authoring import Written
-from devcontext.search.view import View
 from devcontext.search.results import Entry
+from devcontext.search.view import View
 from devcontext.store import writer
 from devcontext.store.folder import CONFIRMATIONS, Store
 from devcontext.store.receipts import Receipt

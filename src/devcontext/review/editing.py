@@ -11,7 +11,7 @@ from devcontext.review import drafts, lost
 from devcontext.review.authoring import Update, Written, consequences, shareable, update_of
 from devcontext.search.view import View
 from devcontext.store import writer
-from devcontext.store.folder import CONFIRMATIONS, Document
+from devcontext.store.folder import Document
 
 
 def edit(view: View, memory_id: str, given: Mapping[str, Any]) -> Written:
@@ -77,7 +77,7 @@ def set_status(view: View, memory_id: str, status: str, reason: str) -> Written:
     return Written(status_update(view, view.find(memory_id), status, reason).apply())
 
 
-def source(view: View, name: str) -> tuple[str, str]:
+def file_text(view: View, name: str) -> tuple[str, str]:
     text = view.document(_memory_or_candidate(view, name)).text
     return text, digest(text)
 

@@ -45,7 +45,9 @@ def _stage(view: View, row: int, confidence: float, reports: list[Report]) -> st
     memory, standing = view.snapshot.record(row), feedback.band(confidence)
     stated = feedback.FIRST_CONFIDENCE if memory.confidence is None else memory.confidence
     action = "dispute" if standing == "failing" and view.snapshot.statuses[row] != "disputed" else vocabulary.RATE
-    waiting = {each.action: each for each in map(view.snapshot.record, view.candidate_ids()) if each.target == memory.id}
+    waiting = {
+        each.action: each for each in map(view.snapshot.record, view.candidate_ids()) if each.target == memory.id
+    }
     if action == vocabulary.RATE and standing == feedback.band(stated) and action not in waiting:
         return ""
     worked, failed = (sum(each.outcome == outcome for each in reports) for outcome in feedback.STEPS)

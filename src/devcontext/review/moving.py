@@ -1,17 +1,16 @@
 """Takes a memory out of its store: into another scope, or for good."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
-from devcontext.errors import Conflict, InvalidInput
-from devcontext.records import dates, files, vocabulary
-from devcontext.records.model import Record
-from devcontext.records.text import digest, one_line
+from devcontext.errors import Conflict
+from devcontext.records import files
 from devcontext.review import drafts, lost
-from devcontext.review.authoring import Update, Written, consequences, shareable, update_of
+from devcontext.review.authoring import Written, shareable, update_of
+from devcontext.search.results import Entry
 from devcontext.search.view import View
 from devcontext.store import writer
-from devcontext.store.folder import CONFIRMATIONS, Document
+from devcontext.store.folder import CONFIRMATIONS
 
 
 def move(view: View, memory_id: str, scope: str) -> Written:
@@ -47,10 +46,7 @@ def delete(view: View, memory_id: str) -> Written:
     document = view.document(row)
     snapshot, name = view.snapshot, document.record.id
     pointing = sorted({snapshot.ids[each] for facet in ("link", "supersedes") for each in snapshot.rows(facet, name)})
-    # A leftover candidate of the same id would come back to the queue.
-    leftovers = [*_confirmations(view, name), *snapshot.rows("candidate", name)]
-    for each in (*(leftovers if len(snapshot.rows_of(name)) == 1 else ()), row):
-        writer.remove(*view.locate(each))
+    _remove(view, _with_leftovers(view, row))
     return Written(document, (f"{', '.join(pointing)} still point(s) to it.",) * bool(pointing))
 
 
@@ -58,3 +54,39 @@ def _confirmations(view: View, memory_id: str) -> list[int]:
     return view.snapshot.rows(CONFIRMATIONS, memory_id)
 
 
+def from_source(view: View, source: str, tag: str) -> list[Entry]:
+    """Memories and candidates with this source and tag. The source `adr` also covers `adr:docs/adr/0001.md`."""
+    snapshot = view.snapshot
+    rows = {*snapshot.memories(), *view.candidate_ids()} if source or tag else set()
+    if tag:
+        rows.intersection_update(snapshot.rows("tag", tag.lstrip("#").casefold()))
+    if source:
+        within = (f"{source}:", f"{source.rstrip('/')}/", f"{source}#")
+        names = (each for each in snapshot.ever_values("source") if each == source or each.startswith(within))
+        rows.intersection_update(row for name in names for row in snapshot.rows("source", name))
+    return view.entries(sorted(rows, key=snapshot.keys.__getitem__))
+
+
+def delete_all(view: View, entries: Sequence[Entry]) -> list[Entry]:
+    """Delete the files that were shown, or none if one has changed since."""
+    rows = []
+    for entry in entries:
+        same_id = [*view.snapshot.rows_of(entry.id), *view.snapshot.rows("candidate", entry.id)]
+        if not (shown := [row for row in same_id if view.snapshot.payload(row)["digest"] == entry.digest]):
+            raise Conflict(f"{entry.path} has changed since it was shown", "Look at it again; nothing was deleted")
+        rows += _with_leftovers(view, shown[0])
+    _remove(view, rows)
+    return list(entries)
+
+
+def _with_leftovers(view: View, row: int) -> list[int]:
+    # A leftover candidate of the same id would come back to the queue.
+    name = view.snapshot.payload(row)["record"]["id"]
+    leftovers = [*_confirmations(view, name), *view.snapshot.rows("candidate", name)]
+    return [*(leftovers if len(view.snapshot.rows_of(name)) <= 1 else ()), row]
+
+
+def _remove(view: View, rows: list[int]) -> None:
+    for store, name in map(view.locate, dict.fromkeys(rows)):
+        writer.remove(store, name)
+        lost.drop_copy(view, name)

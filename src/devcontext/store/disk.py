@@ -60,7 +60,9 @@ def append_line(path: Path, line: str) -> None:
     handle = os.open(path, flags, 0o600)
     try:
         # A line that a crash or a full disk cut short must spoil only itself.
-        is_cut_short = os.fstat(handle).st_size and os.lseek(handle, -1, os.SEEK_END) >= 0 and os.read(handle, 1) != b"\n"
+        is_cut_short = (
+            os.fstat(handle).st_size and os.lseek(handle, -1, os.SEEK_END) >= 0 and os.read(handle, 1) != b"\n"
+        )
         os.write(handle, b"\n" * bool(is_cut_short) + line.encode(errors="replace") + b"\n")
     finally:
         os.close(handle)

@@ -76,6 +76,12 @@ class Workspace:
         self.feedback = FeedbackLog(self.locals)
         self._settings: dict[str, tuple[int, dict[str, Any]]] = {}
 
+    def is_current(self) -> bool:
+        if self.git and self.start == self.root:
+            return os.path.exists(f"{self.git.git_dir}/HEAD")
+        root, git = find_root(self.start)
+        return (root, git and git.git_dir) == (self.root, self.git and self.git.git_dir)
+
     def locate(self, key: str) -> tuple[Store, str]:
         store, _, name = key.partition("/")
         return self.stores[store], name

@@ -62,7 +62,7 @@ def read_row(store: Store, name: str) -> Row | None:
     if faults:
         payload["problems"] = [tuple(Problem.of(fault, "bad-value")) for fault in faults]
         facets.append((FLAG, HAS_PROBLEM))
-    facets += [("tag", tag.casefold()) for tag in record.tags]
+    facets += [("tag", tag.casefold()) for tag in record.tags] + [("source", record.source)] * bool(record.source)
     time = dates.seconds_of(record.created_at) if record.created_at else 0
     if record.candidate:
         facets += [(FLAG, IS_CANDIDATE), ("candidate", record.id), ("claim", claim_key(record.content))]
@@ -103,8 +103,6 @@ def _memory_facets(record: Record) -> Iterable[Facet]:
             yield "symbol-file", path
         elif anchors.is_glob(anchor):
             yield "glob", anchor
-    if record.source:
-        yield "source", record.source
     yield from (("link", target) for target in linked_ids(record))
     # A proposal that was never accepted replaces nothing.
     if record.status not in ("proposed", "rejected"):

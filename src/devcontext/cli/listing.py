@@ -1,0 +1,61 @@
+"""Commands that list memories, newest first."""
+
+from typing import Any
+
+import click
+
+from devcontext.cli import console, options
+from devcontext.render import data, entries
+from devcontext.render.safety import line
+from devcontext.search.results import Results
+
+paging = options.together(
+    options.filters,
+    click.option("--status", default="", help="Only this status."),
+    click.option("-n", "--limit", type=click.IntRange(1), default=50, show_default=True, help="How many a page."),
+    click.option("--offset", type=click.IntRange(0), default=0, help="How many to pass over."),
+    options.as_json,
+)
+
+
+@click.command()
+@options.types
+@paging
+def everything(as_json: bool, **filters: Any) -> None:
+    """List memories, newest first.
+
+    \b
+    Example:
+      devcontext list --type convention --since 30d -n 20
+    """
+    show_page(options.memory().memories(**filters), filters["offset"], as_json)
+
+
+def _of_type(name: str, command_name: str) -> click.Command:
+    @click.command(help=f"List {command_name}, newest first.\n\n\b\nExample:\n  devcontext {command_name} --since 30d")
+    @paging
+    def command(as_json: bool, **filters: Any) -> None:
+        show_page(options.memory().memories(types=name, **filters), filters["offset"], as_json)
+
+    return command
+
+
+def show_page(found: Results, offset: int, as_json: bool, **meta: Any) -> None:
+    console.warn(found.warnings)
+    if as_json:
+        return console.emit(data.of_results(found, offset=offset, **meta))
+    for entry in found:
+        stale = [entry.freshness.upper()] * (entry.freshness in ("moved", "changed", "gone"))
+        facts = (entry.created_at[:10], *entries.labels(entry), *stale, entry.scope * (entry.scope != "project"))
+        console.say(f"{entries.title_line(entry)}  ({line(', '.join(filter(None, facts)))})".removesuffix("  ()"))
+    if not found:
+        console.say(line(found.reason, 1_000))
+    elif (rest := found.total - offset - len(found)) > 0:
+        console.note(f"{rest:,} more. The next page is --offset {offset + len(found)}.")
+    return None
+
+
+decisions = _of_type("decision", "decisions")
+discoveries = _of_type("discovery", "discoveries")
+knowledge = _of_type("knowledge", "knowledge")
+tasks = _of_type("task", "tasks")

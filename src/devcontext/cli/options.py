@@ -1,0 +1,57 @@
+"""What many commands share: their options, and the memory that they open."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from devcontext.cli import console
+from devcontext.memory import Memory
+from devcontext.records.vocabulary import SCOPES
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+SCOPE = click.Choice(SCOPES, case_sensitive=False)
+
+
+def folder() -> Path:
+    """Where the command runs, after `-C`."""
+    return Path(click.get_current_context().obj or ".").expanduser()
+
+
+def given_path(path: str | Path) -> Path:
+    return folder() / Path(path).expanduser()
+
+
+def memory() -> Memory:
+    context = click.get_current_context()
+    opened = context.with_resource(Memory(folder()))
+    if sys.stderr.isatty():
+        opened.index.report_progress(context.with_resource(console.progress("Indexing")))
+    return opened
+
+
+def files(help: str) -> Callable[[F], F]:
+    return click.option("-f", "--file", "files", multiple=True, metavar="PATH", help=help)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+types = click.option("--type", "types", multiple=True, metavar="TYPE", help="Only this type.")
+filters = together(
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only memories with this tag."),
+    click.option("--since", metavar="DATE", help="From this date, or age (2026-08-22, 7d)."),
+    click.option("--until", metavar="DATE", help="Up to this date, or age."),
+    click.option("--scope", type=SCOPE, help="Only this scope."),
+    click.option("--all", "include_history", is_flag=True, help="Also superseded, retired, rejected and done."),
+)

@@ -1,0 +1,121 @@
+"""Commands that write a memory's text."""
+
+from typing import Any
+
+import click
+
+from devcontext.cli import console, options, typing_in
+from devcontext.errors import UnreadableFile
+from devcontext.memory import Memory
+from devcontext.records import limits, vocabulary
+from devcontext.render import outcomes
+from devcontext.search.results import Entry
+
+_fields = options.together(
+    click.option("-c", "--content", metavar="TEXT", help="The text; - reads stdin."),
+    options.files("A file, folder, glob or file#Symbol that it is about."),
+    click.option("--tag", "tags", multiple=True, metavar="TAG", help="A tag."),
+    click.option("--trigger", "triggers", multiple=True, metavar="TEXT", help="Command or error text that recalls it."),
+    click.option("--link", "links", multiple=True, metavar="ID", help="A related memory."),
+    click.option("--commit", "commits", multiple=True, metavar="HASH", help="A related commit."),
+    click.option("--source", help="Where it came from, such as an incident."),
+    click.option("--pin/--no-pin", "pinned", default=None, help="Show it at the start of every agent session."),
+    options.as_json,
+)
+_scope = click.option("--scope", type=options.SCOPE, help="project is committed; local and user are private.")
+
+
+def _given(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value not in (None, ())}
+
+
+@click.command()
+@click.argument("type_name", metavar="TYPE")
+@click.argument("title")
+@_fields
+@_scope
+def add(type_name: str, title: str, content: str | None, as_json: bool, **fields: Any) -> None:
+    """Write a memory. It needs no review, because you are its author. The text comes from -c, stdin or $EDITOR.
+
+    TYPE is decision, discovery, knowledge, convention, failed_attempt, procedure, task or session.
+
+    \b
+    Example:
+      devcontext add decision "Keep the retry guard" -c "Events arrive twice." -f src/webhook.py#handle
+    """
+    memory = options.memory()
+    # Before an editor opens, so that nobody types a page for nothing.
+    vocabulary.require_type(type_name)
+    limits.require_title(title.strip())
+    memory.project.require()
+    entry = typing_in.with_content(content, lambda text: memory.add(type_name, title, text, **_given(fields)))
+    console.done(as_json, "Added", entry)
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@click.option("--title", help="A new title.")
+@click.option("--type", help="A new type.")
+@click.option("--status", help="A new status, such as active.")
+@_fields
+def edit(memory_id: str, as_json: bool, **fields: Any) -> None:
+    """Change a memory: the keys that you give, or without options the whole file in $EDITOR. A list is replaced.
+
+    \b
+    Examples:
+      devcontext edit 7k3m
+      devcontext edit 7k3m --tag payments --tag webhooks
+    """
+    memory, changes = options.memory(), _given(fields)
+    if changes.get("content") == "-":
+        changes["content"] = typing_in.read("-")
+    console.done(as_json, "Saved", memory.edit(memory_id, **changes) if changes else edit_file(memory, memory_id))
+
+
+def edit_file(memory: Memory, name: str) -> Entry:
+    text, seen = memory.file_text(name)
+    suffix = ".json" if text.lstrip().startswith("{") else ".md"
+    return typing_in.with_editor(text, suffix, lambda new: memory.rewrite(name, new, seen=seen))
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@click.argument("title", required=False)
+@_fields
+@_scope
+def supersede(memory_id: str, title: str | None, content: str | None, as_json: bool, **fields: Any) -> None:
+    """Replace a memory with a new one, which keeps its type, files and tags unless you give others.
+
+    \b
+    Example:
+      devcontext supersede 7k3m "Deduplicate in the queue" -c "The guard moved to the consumer."
+    """
+    memory = options.memory()
+    old = memory.get(memory_id)
+
+    def save(text: str) -> Entry:
+        return memory.supersede(old.id, title or old.title, text, **_given(fields))
+
+    console.done(as_json, f"Superseded {old.id} with", typing_in.with_content(content, save, old.content))
+
+
+@click.command()
+@click.argument("file")
+@options.as_json
+def record_session(file: str, as_json: bool) -> None:
+    """Stage a session summary, and each of its findings, for review. FILE is JSON, or - for stdin.
+
+    Its keys are goal, summary, outcome, author, files, decisions, discoveries and remaining_work.
+
+    \b
+    Example:
+      devcontext record-session summary.json
+    """
+    from devcontext.review.summaries import read_summary
+
+    try:
+        fields = read_summary(typing_in.read(file))
+    except UnreadableFile as error:
+        raise error.at(file) from None
+    staged = options.memory().record_session(**fields)
+    console.report(as_json, staged, outcomes.staged(staged))

@@ -1,0 +1,122 @@
+"""The `review` command."""
+
+import click
+
+from devcontext.cli import console, options, walk
+from devcontext.errors import DevContextError
+from devcontext.memory import Memory
+from devcontext.render import data, previews
+from devcontext.render.safety import counted, line
+from devcontext.search.results import Entry, Results
+
+
+class Review(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Let `--approve A B --reject C` give each option all the ids that follow it."""
+        spread, option = [], ""
+        for at, arg in enumerate(args):
+            if arg.startswith("-"):
+                option = arg.partition("=")[0] if arg.partition("=")[0] in ("--approve", "--reject") else ""
+            elif option and args[at - 1] != option:
+                spread.append(option)
+            spread.append(arg)
+        return super().parse_args(ctx, spread)
+
+
+@click.command(cls=Review)
+@click.option("--list", "only_list", is_flag=True, help="List what is waiting.")
+@click.option("--show", metavar="ID", help="Show one candidate whole.")
+@click.option("--approve", multiple=True, metavar="ID...", help="Approve these.")
+@click.option("--reject", multiple=True, metavar="ID...", help="Reject these.")
+@click.option("--reason", default="", help="Why they are rejected. An agent that proposes one again is told.")
+@click.option("--approve-all", is_flag=True, help="Approve everything that is waiting.")
+@click.option("--scope", type=options.SCOPE, help="Approve into this scope.")
+@click.option("--lost", is_flag=True, help="Bring back candidates that git clean or a removed worktree destroyed.")
+@click.option("--stale", is_flag=True, help="Walk through memories whose code has changed.")
+@options.as_json
+def review(
+    only_list: bool,
+    show: str | None,
+    approve: tuple[str, ...],
+    reject: tuple[str, ...],
+    reason: str,
+    approve_all: bool,
+    scope: str | None,
+    lost: bool,
+    stale: bool,
+    as_json: bool,
+) -> None:
+    """Go through what agents proposed, one key each.
+
+    \b
+    Examples:
+      devcontext review
+      devcontext review --approve 7k3m 5h1p --reject 2b8n --reason "Not true since March"
+    """
+    decides = bool(approve or reject or approve_all)
+    if sum((only_list, bool(show), decides, stale)) > 1 or (stale and (lost or as_json)):
+        raise click.UsageError("Choose one of --list, --show, --stale, or approving and rejecting.")
+    memory = options.memory()
+    if lost and only_list:
+        return _list(memory.lost_candidates(), as_json)
+    if lost:
+        console.note(f"Put {counted(len(memory.restore_lost()), 'lost candidate')} back in the queue.")
+    if stale:
+        from devcontext.cli.walk_stale import walk_stale
+
+        return walk_stale(memory)
+    if show:
+        preview = memory.preview(show)
+        return console.report(as_json, preview, previews.preview(preview))
+    if decides:
+        return _decide(memory, approve, reject, approve_all, reason, scope or "", as_json)
+    return _list(memory.candidates(), as_json) if only_list or as_json else walk.walk(memory, scope or "")
+
+
+def _list(found: Results, as_json: bool) -> None:
+    console.warn(found.warnings)
+    if as_json:
+        console.emit(data.of_results(found))
+    else:
+        console.say("\n".join(map(previews.summary, found)) or found.reason)
+
+
+def _decide(
+    memory: Memory,
+    approve: tuple[str, ...],
+    reject: tuple[str, ...],
+    rest: bool,
+    reason: str,
+    scope: str,
+    as_json: bool,
+) -> None:
+    # Every id is resolved first, so that a slip in one changes nothing.
+    rejected = {each.id: each for each in map(memory.candidate, reject)}
+    approved = {each.id: each for each in map(memory.candidate, approve)}
+    if both := approved.keys() & rejected.keys():
+        raise click.UsageError(f"{min(both)} cannot be both approved and rejected.")
+    if rest:
+        approved |= {each.id: each for each in memory.candidates() if each.id not in rejected}
+    results: list[Entry] = []
+    errors = []
+    for candidate in (*rejected.values(), *approved.values()):
+        try:
+            if candidate.id in rejected:
+                results.append(memory.reject(candidate.id, reason, seen=candidate.digest))
+            else:
+                results.append(memory.approve(candidate.id, scope=scope, seen=candidate.digest))
+        except DevContextError as error:
+            errors.append(str(error))
+            console.note(f"Error: {error}")
+            continue
+        console.warn(results[-1].warnings)
+        if not as_json:
+            console.say(
+                f"{'Rejected' if candidate.id in rejected else 'Approved'} [{candidate.id}] {line(candidate.title)}"
+            )
+    if as_json:
+        console.emit(data.envelope(results, "error" if errors else "ok", errors=errors, rejected=list(rejected)))
+    elif not results and not errors:
+        console.say("No candidate is waiting.")
+    if errors:
+        raise click.exceptions.Exit(1)

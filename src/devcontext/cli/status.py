@@ -1,0 +1,82 @@
+"""Commands about the memory as a whole."""
+
+import json
+
+import click
+
+from devcontext.cli import console, options
+from devcontext.project.status import Status
+from devcontext.render import entries, replies
+from devcontext.render.safety import counted, line
+
+_MOST_PROBLEMS = 10
+
+
+@click.command()
+@click.option("--repos", is_flag=True, help="List the repositories that you have initialised.")
+@options.as_json
+def status(repos: bool, as_json: bool) -> None:
+    """Count the memories, and show what needs attention.
+
+    \b
+    Example:
+      devcontext status
+    """
+    project = options.memory().project
+    if repos:
+        found = project.repositories()
+        lines = [f"{line(each.path, 1_000)}  ({each.scope or 'its memory is gone'})" for each in found]
+        return console.report(as_json, found, "\n".join(lines) or "You have not run `devcontext init` anywhere yet.")
+    state = project.status()
+    return console.report(as_json, state, _describe(state), status="degraded" if state.problems else "ok")
+
+
+def _describe(state: Status) -> str:
+    lines = [
+        line(state.root, 1_000),
+        f"Memories: {replies.totals(state.by_type) or 'none yet'}" + f"; {state.closed:,} closed" * bool(state.closed),
+    ]
+    if set(state.by_scope) - {"project"}:
+        scopes = ", ".join(f"{count:,} {scope}" for scope, count in state.by_scope.items())
+        lines.append(f"Scopes: {scopes}. No clone or push backs up local and user memory; `devcontext export` does.")
+    oldest = f", the oldest from {state.oldest_candidate[:10]}" * bool(state.oldest_candidate)
+    waiting = f"{counted(state.candidates, 'candidate')}{oldest}. Run `devcontext review`."
+    lines.append(f"Waiting: {waiting if state.candidates else 'nothing'}")
+    if state.stale:
+        among = f" of the newest {state.judged}" * (state.judged < state.memories)
+        lines.append(f"Code has changed under {counted(state.stale, 'memory')}{among}. Run `devcontext verify`.")
+    if state.merged_only:
+        lines.append(f"Only text merged into {line(state.trusted_branch) or 'the trusted branch'} is served.")
+    if state.most_recalled:
+        lines.append("\nMost recalled by agents:")
+        lines += [f"{entries.title_line(each)}  ({state.recalls[each.id]:,}×)" for each in state.most_recalled]
+    if state.never_recalled:
+        lines += [
+            f"\nNever recalled ({state.never_recalled_count:,}), oldest first:",
+            *map(entries.title_line, state.never_recalled),
+        ]
+    if state.problems:
+        lines.append(f"\n{counted(len(state.problems), 'problem')}; `devcontext check` lists all:")
+        lines += [line(str(problem), 1_000) for problem in state.problems[:_MOST_PROBLEMS]]
+    return "\n".join(lines)
+
+
+@click.command()
+@click.argument("key", required=False, default="")
+@click.argument("value", required=False)
+@click.option("--unset", is_flag=True, help="Go back to the default.")
+@options.as_json
+def settings(key: str, value: str | None, unset: bool, as_json: bool) -> None:
+    """Show the settings and the files that hold them, or change one.
+
+    \b
+    Examples:
+      devcontext settings
+      devcontext settings merged_only true
+    """
+    if unset and (not key or value is not None):
+        raise click.UsageError("--unset takes a key and no value.")
+    project = options.memory().project
+    found = [project.set(key, value)] if unset or value is not None else project.settings(key)
+    text = "\n".join(line(f"{each.key} = {json.dumps(each.value)} ({each.path})", 2_000) for each in found)
+    console.report(as_json, found[0] if key else found, text)

@@ -1,0 +1,106 @@
+"""What each tool does: call the memory, and render the result."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from devcontext.errors import InvalidInput, NotFound
+from devcontext.memory import Memory
+from devcontext.policy.assignments import Access
+from devcontext.policy.gate import Visitor
+from devcontext.records import keys, limits
+from devcontext.render import outcomes, overview, replies
+from devcontext.render.replies import Reply
+from devcontext.review.staging import Staged
+from devcontext.search.results import Results
+
+# No budget holds more, so more would be read for nothing.
+_MOST_ENTRIES = 200
+
+
+class Call(NamedTuple):
+    memory: Memory
+    visitor: Visitor
+    access: Access | None
+
+    @property
+    def signature(self) -> dict[str, str]:
+        return {"author": self.visitor.client}
+
+
+def get_project_context(call: Call) -> Reply:
+    return overview.project(call.memory.overview(), call.access)
+
+
+def search(call: Call, query: str, type: str = "", limit: int = 10, **filters: Any) -> Reply:
+    found = call.memory.ask(query, types=type, limit=min(limit, _MOST_ENTRIES), **filters)
+    return replies.memories(found, most_body=replies.SNIPPET, more="Narrow the search, or read one with get_memory.")
+
+
+def get_related_context(call: Call, task: str, budget: int = limits.REPLY_CHARACTERS, **files: Any) -> Reply:
+    return replies.memories(call.memory.context(task, **files), budget, more="Raise `budget` to see them.")
+
+
+def get_file_context(call: Call, files: list[str]) -> Reply:
+    return replies.memories(call.memory.file_context(files, commits=True), more="Search with `files` and a topic.")
+
+
+def get_memory(call: Call, ids: list[str], budget: int = limits.REPLY_CHARACTERS) -> Reply:
+    if not (names := list(dict.fromkeys(name for each in ids for name in keys.as_list(each)))):
+        raise InvalidInput("No id was given", "Give the ids in brackets that a search shows")
+    found, errors = Results(), []
+    for name in names[:_MOST_ENTRIES]:
+        try:
+            found.append(call.memory.get(name))
+        except NotFound as error:
+            errors.append(error)
+    if not found:
+        raise errors[0]
+    found.total = len(names) - len(errors)
+    found.warnings = [str(error) for error in errors]
+    return replies.memories(found, budget, whole=True, more="Ask for fewer, or raise `budget`.")
+
+
+def _list(type: str, call: Call, limit: int = 20, offset: int = 0, **filters: Any) -> Reply:
+    found = call.memory.memories(types=type, limit=min(limit, _MOST_ENTRIES), offset=offset, **filters)
+    return replies.memories(found, most_body=replies.SNIPPET, more="The next page is offset={next}.", offset=offset)
+
+
+def record_memory(call: Call, type: str, title: str, content: str = "", **fields: Any) -> Reply:
+    return _staged([call.memory.propose(type, title, content, **fields, **call.signature)])
+
+
+def propose_change(call: Call, id: str, action: str, reason: str, **fields: Any) -> Reply:
+    return _staged([call.memory.propose_change(id, action, reason, **fields, **call.signature)])
+
+
+def record_session(call: Call, goal: str, summary: str = "", **fields: Any) -> Reply:
+    return _staged(call.memory.record_session(goal, summary, **fields, **call.signature))
+
+
+def record_feedback(call: Call, id: str, outcome: str) -> Reply:
+    result = call.memory.feedback(id, outcome, session=call.visitor.id)
+    return Reply(outcomes.feedback(result), (result.id,))
+
+
+def _staged(staged: list[Staged]) -> Reply:
+    return Reply(outcomes.staged(staged), tuple(each.id for each in staged))
+
+
+ANSWERS: dict[str, Callable[..., Reply]] = {
+    "get_project_context": get_project_context,
+    "search": search,
+    "get_related_context": get_related_context,
+    "get_file_context": get_file_context,
+    "get_memory": get_memory,
+    "get_decisions": partial(_list, "decision"),
+    "get_discoveries": partial(_list, "discovery"),
+    "get_tasks": partial(_list, "task"),
+    "record_decision": partial(record_memory, type="decision"),
+    "record_discovery": partial(record_memory, type="discovery"),
+    "record_task": partial(record_memory, type="task"),
+    "record_memory": record_memory,
+    "propose_change": propose_change,
+    "record_session": record_session,
+    "record_feedback": record_feedback,
+}

@@ -1,0 +1,119 @@
+"""Serves MCP on stdin and stdout. It listens from the first moment, and leaves promptly when the client does."""
+
+import json
+import os
+import sys
+import threading
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from devcontext.mcp.opening import Opening
+
+# How long calls that were already sent may still take once stdin has closed.
+_GRACE_SECONDS = 1.5
+
+
+class Wire:
+    """The client's pipes. Whatever else writes to stdout, in this process or a child, reaches stderr."""
+
+    def __init__(self, opening: Opening) -> None:
+        self._in, self._out = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self._opening = opening
+        self._guard = threading.Lock()
+        self._backlog: list[str] = []
+        self._deliver: Callable[[str], object] | None = None
+        self._answered_early: list[str] = []
+        # Two counters, so that each has one thread that writes it.
+        self._asked = self._answered = 0
+
+    def listen(self) -> NoReturn:
+        for data in self._in:
+            if line := data.decode(errors="replace").strip():
+                with self._guard:
+                    self._take(line)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        while self._asked > self._answered and time.monotonic() < deadline:
+            time.sleep(0.005)
+        # Every write is atomic and the locks die with the process, so work in other threads can simply stop.
+        with self._guard:
+            _leave()
+
+    def _take(self, line: str) -> None:
+        message = _parsed(line)
+        is_request = "id" in message and "method" in message
+        if is_request and not self._deliver and (result := self._opening.result(message)) is not None:
+            self._answered_early.append(repr(message["id"]))
+            self._send(
+                json.dumps({"jsonrpc": "2.0", "id": message["id"], "result": result}, separators=(",", ":")) + "\n"
+            )
+        else:
+            self._asked += is_request
+        # The SDK sees even what was answered early, because it keeps the state of the connection.
+        (self._deliver or self._backlog.append)(line)
+
+    async def __aiter__(self) -> AsyncIterator[str]:
+        import asyncio
+
+        loop, lines = asyncio.get_running_loop(), asyncio.Queue[str]()
+        with self._guard:
+            for line in self._backlog:
+                lines.put_nowait(line)
+            self._deliver = lambda line: loop.call_soon_threadsafe(lines.put_nowait, line)
+        while True:
+            yield await lines.get()
+
+    async def write(self, line: str) -> None:
+        if self._answered_early and (name := repr(_parsed(line).get("id"))) in self._answered_early:
+            self._answered_early.remove(name)
+            return
+        self._send(line)
+        self._answered += 1
+
+    async def flush(self) -> None:
+        """Lines are flushed as they are written."""
+
+    def _send(self, line: str) -> None:
+        try:
+            self._out.write(line.encode(errors="replace"))
+            self._out.flush()
+        except OSError:
+            _leave()
+
+
+def _parsed(line: str) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(message := json.loads(line), dict):
+            return message
+    return {}
+
+
+def _leave() -> NoReturn:
+    with suppress(OSError):
+        sys.stderr.flush()
+    os._exit(0)
+
+
+def serve(start: Path, selection: str) -> None:
+    wire: Any = Wire(Opening(selection))
+    threading.Thread(target=wire.listen, name="devcontext-stdin", daemon=True).start()
+
+    import asyncio
+
+    from mcp.server.stdio import stdio_server
+
+    from devcontext.mcp.server import build
+    from devcontext.mcp.service import Service
+
+    async def run() -> None:
+        service = Service(start, selection)
+        server = build(service)
+        async with stdio_server(wire, wire) as (incoming, outgoing):
+            asyncio.get_running_loop().call_later(0.05, service.warm)
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    asyncio.run(run())
