@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from projects import WEBHOOK, Project
 from repos import Repo
 
 
@@ -25,3 +26,15 @@ def home(tmp_path, monkeypatch):
 def git_repo(tmp_path):
     """An empty git repository without a memory."""
     return Repo.create(tmp_path / "shop")
+
+
+@pytest.fixture
+def project(git_repo):
+    """A repository with a little code and an empty memory, all committed."""
+    made = Project(git_repo.root)
+    made.write("src/payment/webhook.py", WEBHOOK)
+    made.write("src/auth/login.py", "def login(user):\n    return session_for(user)\n")
+    made.memory.init()
+    made.commit("Start")
+    yield made
+    made.memory.close()

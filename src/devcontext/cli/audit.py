@@ -17,7 +17,7 @@ from devcontext.render.safety import counted, line
 @click.option("-n", "--limit", type=click.IntRange(1), default=100, show_default=True, help="How many to show.")
 @options.as_json
 @click.pass_context
-def audit(context: click.Context, limit: int, as_json: bool, **filters: str) -> None:
+def audit(context: click.Context, /, limit: int, as_json: bool, **filters: str) -> None:
     """Show what agents asked and which memories they were given, newest first.
 
     \b

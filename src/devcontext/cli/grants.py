@@ -50,7 +50,8 @@ def _state(assignment: Assignment, defined: dict[str, Grant]) -> str:
             f"denied, because {assignment.grant} is not defined" if assignment.grant else "switched off"
         )
     ends = defined[assignment.grant].ends(dates.seconds_of(assignment.since))
-    return f"{who}: {assignment.grant}, {'until' if ends > time.time() else 'denied since it expired on'} {dates.iso(ends)}"
+    state = "until" if ends > time.time() else "denied since it expired on"
+    return f"{who}: {assignment.grant}, {state} {dates.iso(ends)}"
 
 
 def _who(clients: str) -> str:

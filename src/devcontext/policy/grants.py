@@ -142,7 +142,7 @@ def _patterns(value: object) -> dict[str, tuple[str, ...]]:
         try:
             regex.compile(pattern)
         except regex.error as error:
-            raise ValueError(f"a pattern is not a regular expression ({error.msg})") from None
+            raise ValueError(f"a pattern is not a regular expression ({error})") from None
     return found
 
 

@@ -2,6 +2,8 @@
 
 from devcontext.policy.audit import Audit
 from devcontext.project import registry, settings, status
+from devcontext.project.settings import Setting
+from devcontext.project.status import Status
 from devcontext.search.library import Library
 
 
@@ -10,16 +12,16 @@ class Project:
         self._library = library
         self._audit = audit
 
-    def status(self) -> status.Status:
+    def status(self) -> Status:
         return self._library.inspect(status.status, self._audit)
 
     def repositories(self) -> list[registry.Repository]:
         return registry.repositories(self._library.workspace)
 
-    def settings(self, key: str = "") -> list[settings.Setting]:
+    def settings(self, key: str = "") -> list[Setting]:
         return settings.current(self._library.workspace, key)
 
-    def set(self, key: str, value: str | None) -> settings.Setting:
+    def set(self, key: str, value: str | None) -> Setting:
         return settings.change(self._library.workspace, key, value)
 
     def is_current(self) -> bool:
