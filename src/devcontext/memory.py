@@ -18,6 +18,7 @@ from devcontext.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from devcontext.agents.door import Agents
+    from devcontext.browse.door import Browse
     from devcontext.capture.door import Capture
     from devcontext.checks.door import Checks
     from devcontext.doctor.door import Doctor
@@ -327,3 +328,9 @@ class Memory:
         from devcontext.capture.door import Capture
 
         return Capture(self._library)
+
+    @cached_property
+    def browse(self) -> Browse:
+        from devcontext.browse.door import Browse
+
+        return Browse(self._library)
