@@ -1,0 +1,127 @@
+"""How the code differs from what a memory was last confirmed against.
+
+A fingerprint names no commit, so the old code is the version in git's history that the fingerprint matches.
+"""
+
+import difflib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, zip_longest
+from typing import NamedTuple
+
+from devcontext.checks.lookup import memory_or_candidate
+from devcontext.checks.staleness import NEEDS_A_LOOK
+from devcontext.errors import GitError
+from devcontext.git import Git
+from devcontext.records import anchors, dates, secrets
+from devcontext.records.model import Record
+from devcontext.search.results import STALE, AnchorState
+from devcontext.search.view import View
+from devcontext.store.folder import CONFIRMATIONS
+from devcontext.store.workspace import FOLDER
+
+_EXACT = 100
+_MOST_COMMITS = 2_000
+_LIKELIEST_VERSIONS, _MOST_VERSIONS = 4, 40
+_MOST_ANCHORS_WITH_DIFFS = 20
+_MOST_FILES_OF_A_FOLDER = 10
+# difflib is quadratic at its worst.
+_MOST_LINES = 10_000
+
+
+class Drift(NamedTuple):
+    """An anchor that is moved, changed or gone. `diff` is unified, and empty if git lacks the confirmed code."""
+
+    anchor: str
+    freshness: str
+    moved_to: str
+    why: str
+    diff: list[str]
+
+
+def drift(view: View, name: str) -> list[Drift]:
+    return drift_of(view, memory_or_candidate(view, name))
+
+
+def drift_of(view: View, row: int) -> list[Drift]:
+    record, git = view.snapshot.record(row), view.workspace.git
+    stamps = view.stamps(record)
+    found: list[Drift] = []
+    for state in view.judge(record, view.scope(row)):
+        if state.freshness in NEEDS_A_LOOK:
+            diff = []
+            if git and state.freshness in STALE and state.anchor in stamps and len(found) < _MOST_ANCHORS_WITH_DIFFS:
+                with suppress(GitError):
+                    diff = _diff(view, git, record, state, stamps[state.anchor][-1])
+            found.append(Drift(*state, diff))
+    return found
+
+
+def excerpt(view: View, anchor: str) -> str | None:
+    return _masked(view.code.excerpt(anchors.normalize(anchor))) if "\0" not in anchor else None
+
+
+def unified(old: str, new: str, old_name: str = "", new_name: str = "") -> list[str]:
+    """The lines of a unified diff. Without names, it has no file header."""
+    before, after = (text.removesuffix("\n").split("\n")[:_MOST_LINES] if text else [] for text in (old, new))
+    return list(difflib.unified_diff(before, after, old_name, new_name, lineterm=""))[0 if old_name else 2 :]
+
+
+def _masked(code: str | None) -> str | None:
+    # A cloned memory can point to any file, `.env` included.
+    return code and str(secrets.mask(code, []))
+
+
+def _diff(view: View, git: Git, record: Record, state: AnchorState, stamp: str) -> list[str]:
+    if stamp.startswith("dir"):
+        return _folder_diff(view, git, state, stamp)
+    now = state.moved_to or state.anchor
+    # A memory that was confirmed after its code moved has the stamp of the new place.
+    for anchor in dict.fromkeys((state.anchor, now)):
+        for data in _versions(git, anchors.split_symbol(anchor)[0], _confirmed_at(view, record, state.anchor)):
+            if view.code.fingerprint_matches(anchor, data, [stamp]) == _EXACT:
+                return _compared(view, anchor, data, now)
+    return []
+
+
+def _compared(view: View, old_anchor: str, old_data: bytes, anchor: str) -> list[str]:
+    old, new = _masked(view.code.excerpt(old_anchor, old_data)), _masked(view.code.excerpt(anchor))
+    return [] if old is None else unified(old, new or "", f"{old_anchor} (confirmed)", f"{anchor} (now)")
+
+
+def _confirmed_at(view: View, record: Record, anchor: str) -> int:
+    receipts = view.snapshot.receipts(CONFIRMATIONS, record.id)
+    times = [record.created_at, record.approved_at, *(each.at for each in receipts if anchor in each.fingerprints)]
+    with suppress(ValueError):
+        return dates.seconds_of(max(times))
+    return 0
+
+
+def _versions(git: Git, path: str, near: int) -> Iterator[bytes]:
+    """The file's contents as staged, then as committed, outward from the time `near`."""
+    commits = git.log([path], "--follow", "--name-only", f"-{_MOST_COMMITS}")
+    earlier = [each for each in commits if each.time <= near]
+    later = [each for each in reversed(commits) if each.time > near]
+    outward = filter(None, chain.from_iterable(zip_longest(earlier, later)))
+    names = [f":0:{path}", *(f"{each.id}:{name}" for each in outward for name in each.paths[:1])]
+    # `verify --fix` folds a confirmation's time away, and the newest versions are then the likeliest.
+    names[_LIKELIEST_VERSIONS:_LIKELIEST_VERSIONS] = [
+        f"{each.id}:{name}" for each in commits[: _MOST_VERSIONS // 2] for name in each.paths[:1]
+    ]
+    names = list(dict.fromkeys(names))
+    for batch in (names[:_LIKELIEST_VERSIONS], names[_LIKELIEST_VERSIONS:_MOST_VERSIONS]):
+        yield from (data for data in git.read(batch) if data is not None)
+
+
+def _folder_diff(view: View, git: Git, state: AnchorState, stamp: str) -> list[str]:
+    """A folder's stamp is only a sample, so the commit that brought the stamp stands for the confirmed code."""
+    commits = git.log([FOLDER], f"-S{stamp}")
+    if not commits or commits[-1].id in git.shallow_boundary():
+        return []
+    since = commits[-1].id
+    changed = [
+        each for each in git.changes_since(since) if each.letter != "A" and anchors.covers(state.anchor, each.old_path)
+    ][:_MOST_FILES_OF_A_FOLDER]
+    olds = git.read(f"{since}:{each.old_path}" for each in changed)
+    pairs = zip(changed, olds, strict=True)
+    return [line for each, old in pairs if old for line in _compared(view, each.old_path, old, each.path)]
