@@ -1,0 +1,1 @@
+"""The memory arranged for looking at: by filter, file, date and link."""

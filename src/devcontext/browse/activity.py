@@ -1,0 +1,68 @@
+"""What agents have lately been given, and refused."""
+
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from devcontext.policy import audit
+from devcontext.records import dates
+from devcontext.store.workspace import Workspace
+
+DAYS = 14
+_MOST_READ = 5_000
+_MOST_LISTED = 6
+
+
+class Day(NamedTuple):
+    day: str
+    allowed: int
+    denied: int
+
+
+class Activity(NamedTuple):
+    """The calls of the last `DAYS` days or, if `is_partial`, the newest of them. `recalls` is by id, most first."""
+
+    calls: int
+    denied: int
+    is_partial: bool
+    days: list[Day]
+    clients: dict[str, int]
+    recalls: dict[str, int]
+    latest: list[audit.Event]
+    latest_denied: list[audit.Event]
+
+
+def stamp(workspace: Workspace) -> tuple[object, ...]:
+    """Changes with each call that is logged, and at midnight."""
+    sizes = []
+    for store in workspace.locals:
+        for day in _days():
+            with suppress(OSError):
+                sizes.append((store.folder / audit.FOLDER / f"{day}.jsonl").stat().st_size)
+    return dates.now()[:10], *sizes
+
+
+def recent(workspace: Workspace) -> Activity:
+    days = _days()
+    events = list(islice(audit.Audit(workspace).events(since=days[0]), _MOST_READ + 1))
+    is_partial = len(events) > _MOST_READ
+    del events[_MOST_READ:]
+    by_day = Counter((event.time[:10], event.action) for event in events)
+    denied = [event for event in events if event.action == audit.DENIED]
+    handed = [event for event in events if event.ids and not event.tool.startswith(("record_", "propose_"))]
+    return Activity(
+        calls=len(events),
+        denied=len(denied),
+        is_partial=is_partial,
+        days=[Day(day, by_day[day, audit.ALLOWED], by_day[day, audit.DENIED]) for day in days],
+        clients=dict(Counter(event.client for event in events).most_common(_MOST_LISTED)),
+        recalls=dict(Counter(name for event in handed for name in event.ids).most_common(_MOST_LISTED)),
+        latest=handed[:_MOST_LISTED],
+        latest_denied=denied[:_MOST_LISTED],
+    )
+
+
+def _days() -> list[str]:
+    return [dates.iso(time.time() - ago * dates.DAY)[:10] for ago in reversed(range(DAYS))]

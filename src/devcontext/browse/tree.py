@@ -1,0 +1,74 @@
+"""Where in the code the memory lives."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from devcontext.browse import shelves
+from devcontext.records import anchors
+from devcontext.search.view import View
+
+ROOT = "."
+_MOST_DEPTH = 40
+
+
+@dataclass
+class Node:
+    """A file, folder or glob, with the live memories at or below it. Only folders on the way to a path are opened."""
+
+    name: str
+    path: str
+    is_folder: bool
+    memories: int
+    stale: int
+    children: list["Node"] = field(default_factory=list)
+    omitted: int = 0
+
+
+class _Tree(NamedTuple):
+    rows: dict[str, set[int]]
+    children: dict[str, set[str]]
+
+
+def rows_under(view: View, path: str) -> set[int]:
+    return _tree(view).rows.get(path, set())
+
+
+def opened(view: View, path: str, stale: frozenset[int], most: int) -> Node:
+    """The tree from the root, opened down to `path`. Of a crowded folder it lists the `most` that hold most."""
+    tree, live = _tree(view), shelves.live(view)
+    on_the_way = {ROOT, path, *anchors.parents(path)}
+
+    def sizes(folder: str) -> list[tuple[str, int]]:
+        found = ((child, len(tree.rows[child] & live)) for child in tree.children.get(folder, ()))
+        return sorted((each for each in found if each[1]), key=lambda each: (-each[1], each[0]))
+
+    def node(at: str, size: int, is_open: bool) -> Node:
+        is_folder = at in tree.children or os.path.isdir(os.path.join(view.workspace.root, at))
+        made = Node(at.rpartition("/")[2], at, is_folder, size, len(stale & tree.rows.get(at, set())))
+        if is_open:
+            below = shelves.kept(view, ("children", at), lambda: sizes(at))
+            shown = below[:most] + [each for each in below[most:] if each[0] in on_the_way]
+            # A folder that is its parent's only child would be a click with no choice in it.
+            made.children = [node(child, count, child in on_the_way or len(below) == 1) for child, count in shown]
+            made.children.sort(key=lambda child: (not child.is_folder, child.name.casefold()))
+            made.omitted = len(below) - len(shown)
+        return made
+
+    return node(ROOT, shelves.kept(view, "tied", lambda: len(rows_under(view, ROOT) & live)), True)
+
+
+def _tree(view: View) -> _Tree:
+    def build() -> _Tree:
+        rows: dict[str, set[int]] = defaultdict(set)
+        children: dict[str, set[str]] = defaultdict(set)
+        for anchor in view.snapshot.ever_values("anchor"):
+            tied, parent = view.snapshot.rows("anchor", anchor), ROOT
+            rows[ROOT].update(tied)
+            for name in anchors.split_symbol(anchor)[0].split("/", _MOST_DEPTH) if anchor != ROOT else ():
+                children[parent].add(path := name if parent == ROOT else f"{parent}/{name}")
+                rows[parent := path].update(tied)
+        return _Tree(dict(rows), dict(children))
+
+    return shelves.kept(view, "tree", build)
