@@ -9,6 +9,7 @@ from devcontext.records import jsontext, keys
 from devcontext.records.vocabulary import snake_case
 
 FORMAT_VERSION = 1
+EXTRACTORS = ("rules", "claude", "codex", "openai")
 
 
 class NewerFormat(DevContextError):
@@ -34,17 +35,34 @@ class UserSettings(NamedTuple):
     """`settings.json` of the user's folder."""
 
     semantic_model: str = ""
+    auto_capture: bool = False
+    capture_extractor: str = "rules"
+    capture_model: str = ""
+    capture_url: str = ""
+    capture_key_env: str = ""
+    capture_max_calls: int = 20
+    capture_max_seconds: float = 600
+    capture_max_waiting: int = 50
+    capture_timeout_seconds: float = 120
+    capture_idle_seconds: float = 900
+    capture_batch_turns: int = 10
 
 
-def _positive(value: object) -> float:
-    number = re.fullmatch(r"\+?(\d+(?:\.\d*)?(?:e\+?\d\d?)?)(?: ?d| ?days?)?", str(value).strip().lower())
+def _positive(value: object, unit: str = "d|days?") -> float:
+    number = re.fullmatch(rf"\+?(\d+(?:\.\d*)?(?:e\+?\d\d?)?)(?: ?(?:{unit}))?", str(value).strip().lower())
     if not number or float(number[1]) <= 0:
         raise ValueError(f"{value!r} is not a number above 0")
     return float(number[1])
 
 
-def _version(value: object) -> int:
-    if (number := _positive(value)) % 1:
+def _seconds(value: object) -> float:
+    if (number := _positive(value, "s|secs?|seconds?")) > 7 * 86_400:
+        raise ValueError(f"{value!r} seconds is more than a week")
+    return number
+
+
+def _whole(value: object) -> int:
+    if (number := _positive(value, "")) % 1:
         raise ValueError(f"{value!r} is not a whole number")
     return int(number)
 
@@ -58,13 +76,43 @@ def _synonyms(value: object) -> tuple[tuple[str, ...], ...]:
     return groups
 
 
+def _extractor(value: object) -> str:
+    if (name := str(value).strip().lower()) not in EXTRACTORS:
+        raise ValueError(f"{value!r} is not one of {', '.join(EXTRACTORS)}")
+    return name
+
+
+# These two never repeat a bad value, which may be a key.
+def _url(value: object) -> str:
+    if not re.fullmatch(
+        r"(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d{1,5})?(?:/[\w./~%-]*)?)?", url := str(value).strip()
+    ):
+        raise ValueError("expected an address such as http://localhost:11434/v1, with no password or query in it")
+    return url
+
+
+def _variable(value: object) -> str:
+    from devcontext.records import secrets
+
+    if not re.fullmatch(r"([A-Z_][A-Z\d_]*)?", name := str(value).strip()) or secrets.find(name):
+        raise ValueError("expected the name of an environment variable, such as OPENAI_API_KEY, and not the key itself")
+    return name
+
+
 READERS: Mapping[str, Callable[[Any], Any]] = {
-    "format_version": _version,
+    "format_version": _whole,
     "recency_half_life_days": _positive,
     "synonyms": _synonyms,
     "trusted_branch": lambda value: str(value).strip(),
     "merged_only": keys.truth,
     "semantic_model": lambda value: str(value).strip(),
+    "auto_capture": keys.truth,
+    "capture_extractor": _extractor,
+    "capture_model": lambda value: str(value).strip(),
+    "capture_url": _url,
+    "capture_key_env": _variable,
+    **dict.fromkeys(("capture_max_calls", "capture_max_waiting", "capture_batch_turns"), _whole),
+    **dict.fromkeys(("capture_max_seconds", "capture_timeout_seconds", "capture_idle_seconds"), _seconds),
 }
 
 

@@ -1,0 +1,1 @@
+"""Learns from finished work. Everything that it produces is a candidate in the local queue."""
