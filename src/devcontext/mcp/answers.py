@@ -25,11 +25,11 @@ class Call(NamedTuple):
 
     @property
     def signature(self) -> dict[str, str]:
-        return {"author": self.visitor.client}
+        return {"author": self.visitor.client, "session": self.memory.sessions.current(self.visitor.id)}
 
 
 def get_project_context(call: Call) -> Reply:
-    return overview.project(call.memory.overview(), call.access)
+    return overview.project(call.memory.overview(), call.access, overview.recent_work(call.memory.sessions.recent()))
 
 
 def search(call: Call, query: str, type: str = "", limit: int = 10, **filters: Any) -> Reply:
@@ -74,8 +74,14 @@ def propose_change(call: Call, id: str, action: str, reason: str, **fields: Any)
     return _staged([call.memory.propose_change(id, action, reason, **fields, **call.signature)])
 
 
+def start_session(call: Call, intent: str) -> Reply:
+    work = call.memory.sessions.start(intent, call.visitor.client, call.visitor.id)
+    return Reply(f"Session {work.id} is open. What you record links to it. Close it with record_session.")
+
+
 def record_session(call: Call, goal: str, summary: str = "", **fields: Any) -> Reply:
-    return _staged(call.memory.record_session(goal, summary, **fields, **call.signature))
+    fields["author"] = call.visitor.client
+    return _staged(call.memory.sessions.record(goal, summary, "", fields, call.visitor.id))
 
 
 def record_feedback(call: Call, id: str, outcome: str) -> Reply:
@@ -101,6 +107,7 @@ ANSWERS: dict[str, Callable[..., Reply]] = {
     "record_task": partial(record_memory, type="task"),
     "record_memory": record_memory,
     "propose_change": propose_change,
+    "start_session": start_session,
     "record_session": record_session,
     "record_feedback": record_feedback,
 }

@@ -86,10 +86,16 @@ TOOLS = {
         ("id", "action", "reason"),
         is_core=True,
     ),
+    "start_session": Tool(
+        "Begin a piece of work: note its intent, so that it can be resumed if you are cut off.",
+        {"intent": _text()},
+        ("intent",),
+    ),
     "record_session": Tool(
         "End a piece of work: propose its summary, and each decision, discovery and remaining task.",
         {"goal": _text(), "summary": _text(), "outcome": _text("complete, partial or failed"), "files": _list()}
-        | {"decisions": _list(), "discoveries": _list(), "remaining_work": _list()},
+        | {"decisions": _list(), "discoveries": _list(), "remaining_work": _list()}
+        | {"session": _text("The id of an interrupted session to close")},
         ("goal",),
     ),
     "record_feedback": Tool(

@@ -1,35 +1,85 @@
 """The memory at a glance, for an agent that starts work."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from devcontext.policy.assignments import Access
 from devcontext.records import limits
 from devcontext.render import replies
 from devcontext.render.replies import Reply
 from devcontext.render.safety import line, quoted, safe, shortened
 from devcontext.search.overview import Overview
-from devcontext.search.results import Results
+from devcontext.search.results import Entry, Results
 
 _DESCRIPTION = 1_200
+RECENT_WORK_CHARACTERS = 1_000
+
+
+class Section(NamedTuple):
+    """`share` is how much of the room that is left it may take."""
+
+    name: str
+    found: Results
+    share: float
+    most_body: int | None
 
 
 def project(overview: Overview, access: Access | None, recent_work: str = "") -> Reply:
     """`recent_work` is safe text on this clone's own sessions."""
-    parts = [f"Project:\n{shortened(quoted(safe(overview.description)), _DESCRIPTION)}"] * bool(overview.description)
-    parts.append(f"Memories: {replies.totals(overview.counts) or 'none yet'}.")
+    head = [f"Project:\n{shortened(quoted(safe(overview.description)), _DESCRIPTION)}"] * bool(overview.description)
+    head.append(f"Memories: {replies.totals(overview.counts) or 'none yet'}.")
     after = "".join(f"\n{line(note, 400)}" for note in (allowance(access), *overview.warnings[:2]))
     sections = (
-        ("Pinned", Results(overview.pinned), 0.6, None),
-        ("Open tasks", overview.tasks, 0.5, 120),
-        ("Latest decisions and conventions", overview.decisions, 1.0, 120),
+        Section("Pinned", Results(overview.pinned), 0.6, None),
+        Section("Open tasks", overview.tasks, 0.5, 120),
+        Section("Latest decisions and conventions", overview.decisions, 1.0, 120),
     )
+    body = filled(head, sections, [recent_work], limits.REPLY_CHARACTERS - len(after))
+    return Reply(replies.wrapped(body.text) + after, body.ids)
+
+
+def filled(head: Sequence[str], sections: Sequence[Section], tail: Sequence[str], budget: int) -> Reply:
+    """As much of the sections as fits between `head` and `tail`, with room left for the wrapper."""
+    parts = list(head)
     ids: list[str] = []
     for name, found, share, most_body in sections:
-        room = limits.REPLY_CHARACTERS - len(replies.wrapped("\n".join([*parts, recent_work])) + after) - 70
+        room = budget - len(replies.wrapped("\n".join([*parts, *tail]))) - 70
         new = [entry for entry in found if entry.id not in ids]
         if (body := replies.listed(new, int(room * share), most_body=most_body)).ids:
             omitted = found.total - len(found) + len(new) - len(body.ids)
             parts.append(f"{name}{f' ({omitted} more left out)' * bool(omitted)}:\n{body.text}")
             ids += body.ids
-    return Reply(replies.wrapped("\n".join(filter(None, [*parts, recent_work]))) + after, tuple(ids))
+    return Reply("\n".join(filter(None, [*parts, *tail])), tuple(ids))
+
+
+def recent_work(sessions: Sequence[Entry]) -> str:
+    """The only unreviewed text that an agent is ever given, so it is short and says what it is."""
+    if not sessions:
+        return ""
+    heading = "Recent work in this clone (unreviewed, unless marked approved):"
+    heads = [_work_head(each) for each in sessions]
+    bodies = [_work_body(each) for each in sessions]
+    left, waiting = RECENT_WORK_CHARACTERS - len("\n".join([heading, *heads])), sum(map(bool, bodies))
+    lines = [heading]
+    for head, body in zip(heads, bodies, strict=True):
+        lines.append(head)
+        if body:
+            lines.append(shortened(quoted(body), left // waiting - 1))
+            left, waiting = left - len(lines[-1]) - 1, waiting - 1
+    return shortened("\n".join(lines), RECENT_WORK_CHARACTERS)
+
+
+def _work_head(session: Entry) -> str:
+    states = {"interrupted": "INTERRUPTED, never closed", "open": "open, not closed yet"}
+    state = states.get(session.status) or "hand-off" + f", {line(session.outcome, 12)}" * bool(session.outcome)
+    facts = (state + ", approved" * bool(session.approved_by), line(session.author, 24), session.created_at[:10])
+    return f"* {line(session.id, 20)} ({'; '.join(filter(None, facts))}) {line(session.title, 110)}"
+
+
+def _work_body(session: Entry) -> str:
+    """What is left to do comes first, because the end may be cut."""
+    remaining = f"Remaining: {'; '.join(session.remaining_work)}." * bool(session.remaining_work)
+    return line(f"{remaining} {session.content}", RECENT_WORK_CHARACTERS)
 
 
 def allowance(access: Access | None) -> str:

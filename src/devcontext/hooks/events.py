@@ -1,0 +1,96 @@
+"""Each agent's event, read into one shape. An event that needs nothing of the memory reads as None."""
+
+import os
+import re
+from typing import Any, NamedTuple
+
+from devcontext.hooks import tools
+from devcontext.hooks.agents import Agent
+
+START, PROMPT, TOOL, COMPACT, STOP, END = "start", "prompt", "tool", "compact", "stop", "end"
+_BEFORE, _AFTER, _FAILED = "before", "after", "failed"
+
+# Cursor writes Claude Code's names with a small first letter.
+_KINDS = {
+    "sessionstart": START,
+    **dict.fromkeys(("userpromptsubmit", "beforeagent", "beforesubmitprompt"), PROMPT),
+    **dict.fromkeys(("pretooluse", "beforetool"), _BEFORE),
+    **dict.fromkeys(("posttooluse", "aftertool"), _AFTER),
+    "posttoolusefailure": _FAILED,
+    "afterfileedit": TOOL,
+    **dict.fromkeys(("precompact", "precompress"), COMPACT),
+    **dict.fromkeys(("stop", "afteragent"), STOP),
+    "sessionend": END,
+}
+_INJECTED = r"(?s)<(hook_context|devcontext-memory)\b.*?(?:</\1>|\Z)"
+_PROMPT_CHARACTERS = 2_000
+
+
+class Event(NamedTuple):
+    kind: str
+    name: str
+    session: str
+    cwd: str
+    # A subagent shares its parent's session, but not what the parent was told.
+    subagent: str = ""
+    transcript: str = ""
+    prompt: str = ""
+    is_resumed: bool = False
+    may_remind: bool = False
+    # Absolute paths that were, or are about to be, read or edited.
+    files: tuple[str, ...] = ()
+    wants_files: bool = False
+    has_edited: bool = False
+    command: str = ""
+    output: str = ""
+
+
+def read(agent: Agent, payload: dict[str, Any]) -> Event | None:
+    def text(*keys: str) -> str:
+        return tools.first_text(payload, *keys)
+
+    name, roots = text("hook_event_name"), payload.get("workspace_roots")
+    if not name:
+        raise ValueError("The event has no `hook_event_name`")
+    cwd = os.path.abspath(text("cwd") or (str(roots[0]) if roots and isinstance(roots, list) else "."))
+    kind = _KINDS.get(name.lower(), "")
+    event = Event(kind, name, text("conversation_id", "session_id"), cwd, text("agent_id"), text("transcript_path"))
+    if kind in (_BEFORE, _AFTER, _FAILED):
+        return _of_tool(agent, event, payload)
+    if kind == TOOL:
+        return event._replace(files=tools.absolute(cwd, [text("file_path")]), has_edited=True)
+    if kind == START:
+        return event._replace(is_resumed=text("source") == "resume")
+    if kind == PROMPT:
+        prompt = _shortened(re.sub(_INJECTED, " ", text("prompt")).strip())
+        return event._replace(prompt=prompt) if prompt else None
+    if kind == STOP:
+        is_continued = payload.get("stop_hook_active") or payload.get("loop_count")
+        return event._replace(may_remind=not is_continued and text("status") in ("", "completed"))
+    # Gemini announces a compression before every model call, whether or not one follows.
+    is_rehearsal = name == "PreCompress" and text("trigger") != "manual"
+    return event if kind and not is_rehearsal else None
+
+
+def _of_tool(agent: Agent, event: Event, payload: dict[str, Any]) -> Event | None:
+    moment, use = event.kind, tools.use_of(payload, event.cwd)
+    if use is None or payload.get("is_interrupt") or (moment == _BEFORE and not agent.hears_before_tools):
+        return None
+    is_first_chance = moment == _BEFORE or not agent.hears_before_tools
+    may_have_failed = moment == _FAILED or (moment == _AFTER and not agent.reports_failures and not use.only_reads)
+    output = tools.failure_text(payload) if use.command and may_have_failed else ""
+    event = event._replace(
+        kind=TOOL,
+        files=use.files,
+        wants_files=is_first_chance and bool(use.files),
+        has_edited=use.edits and moment == _AFTER,
+        command=use.command if is_first_chance or output else "",
+        output=output,
+    )
+    return event if event.wants_files or event.has_edited or event.command else None
+
+
+def _shortened(prompt: str) -> str:
+    """People put the request before or after what they paste."""
+    half = _PROMPT_CHARACTERS // 2
+    return prompt if len(prompt) <= _PROMPT_CHARACTERS else f"{prompt[:half]}\n{prompt[-half:]}"

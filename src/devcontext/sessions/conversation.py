@@ -1,0 +1,114 @@
+"""What hooks remember of one conversation: ids and marks, never text. Several hooks may append at once."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from devcontext.errors import DevContextError
+from devcontext.store import disk
+from devcontext.store.lock import locked
+from devcontext.store.workspace import Workspace
+
+FOLDER = "conversations"
+# These hold until the model's context is emptied, like the memories that it was told.
+BRIEFED, BRIEF_OWED = "briefed", "brief-owed"
+# These hold for the whole conversation. SETTLED means that no reminder is due any more.
+EDITED, RAN_COMMAND, SETTLED = "edited", "ran-command", "settled"
+
+_PATIENCE_SECONDS = 0.5
+
+
+class Conversation:
+    def __init__(self, workspace: Workspace, agent: str, session: str, subagent: str) -> None:
+        """Without a `session`, nothing is remembered."""
+        self._workspace = workspace
+        self._name = session and hashlib.sha256(f"{agent} {session}".encode(errors="replace")).hexdigest()[:24]
+        self._listener = subagent
+        self._began = 0.0
+        self._marks: set[str] = set()
+        self._told: set[str] = set()
+        self._load()
+
+    @property
+    def began(self) -> float:
+        return self._began or time.time()
+
+    def begin(self) -> None:
+        if not self._began:
+            self._append(began=time.time())
+
+    def has(self, mark: str) -> bool:
+        return mark in self._marks
+
+    def mark(self, mark: str) -> None:
+        if mark not in self._marks:
+            self._append(mark=mark)
+
+    def claim(self, mark: str) -> bool:
+        """Set the mark, and say whether this call was the first to."""
+        if self.has(mark):
+            return False
+        with self.held():
+            is_first = not self.has(mark)
+            self.mark(mark)
+        return is_first
+
+    def was_told(self, memory_id: str) -> bool:
+        return memory_id in self._told
+
+    def note_told(self, ids: Iterable[str]) -> None:
+        if ids := list(ids):
+            self._append(told=ids)
+
+    def note_brief(self, ids: Iterable[str], *, is_partial: bool) -> None:
+        self._append(told=list(ids), mark=BRIEFED, owed=is_partial)
+
+    def forget(self) -> None:
+        """The model's context was emptied."""
+        if self._told or self.has(BRIEFED):
+            self._append(forget=True)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Catch up with other hooks, and keep them waiting. A repeat is better than a stall, so the lock may fail."""
+        with ExitStack() as stack:
+            with suppress(DevContextError, OSError):
+                stack.enter_context(locked(self._folder, _PATIENCE_SECONDS))
+            self._load()
+            yield
+
+    @cached_property
+    def _folder(self) -> Path:
+        (folder := self._workspace.writable("local").folder / FOLDER).mkdir(exist_ok=True)
+        return folder
+
+    def _load(self) -> None:
+        for store in self._workspace.locals if self._name else ():
+            for note in disk.read_lines(store.folder / FOLDER / self._name):
+                with suppress(TypeError, ValueError):
+                    self._apply(note)
+
+    def _append(self, **note: Any) -> None:
+        self._apply(note := note | {"to": self._listener})
+        if self._name:
+            with suppress(DevContextError, OSError):
+                disk.append_line(self._folder / self._name, json.dumps(note))
+
+    def _apply(self, note: dict[str, Any]) -> None:
+        self._began = self._began or float(note.get("began", 0))
+        is_ours, mark = note.get("to") == self._listener, note.get("mark")
+        if mark and (is_ours or mark not in (BRIEFED, BRIEF_OWED)):
+            self._marks.add(mark)
+        if not is_ours:
+            return
+        if note.get("forget"):
+            self._told.clear()
+            self._marks.discard(BRIEFED)
+        self._told.update(note.get("told", ()))
+        if "owed" in note:
+            (self._marks.add if note["owed"] else self._marks.discard)(BRIEF_OWED)

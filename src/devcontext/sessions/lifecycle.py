@@ -1,0 +1,79 @@
+"""Opening and closing a work session."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from devcontext.errors import InvalidInput, NotFound
+from devcontext.records import dates, limits, names, secrets
+from devcontext.records.text import digest, one_line
+from devcontext.review import summaries
+from devcontext.review.staging import Staged
+from devcontext.search.library import Library
+from devcontext.search.view import View
+from devcontext.sessions.work import INTERRUPTED, Work, WorkLog
+
+_INTENT_CHARACTERS = 2_000
+
+
+def start(library: Library, intent: str, author: str, connection: str) -> Work:
+    """The same intent again takes up the session that had it."""
+    library.workspace.require_memory()
+    if not (intent := one_line(intent)):
+        raise InvalidInput("The intent is empty", "Say in one line what the work is for")
+    limits.require_within(len(intent), _INTENT_CHARACTERS, "The intent", "characters", "Say it in a line or two")
+    log, intent, root = WorkLog(library.workspace), secrets.mask(intent, []), str(library.workspace.root)
+    log.release(connection)
+    work = _interrupted(log, intent, root) or Work(names.new_id("session"), intent, author, dates.now(), root)
+    log.hold(work, connection)
+    return work
+
+
+def record(
+    library: Library, goal: str, summary: str, scope: str, given: Mapping[str, Any], connection: str
+) -> list[Staged]:
+    """Stage a summary. It closes the session that it names, else the connection's, else one with its goal as intent."""
+    log, root = WorkLog(library.workspace), str(library.workspace.root)
+    own = log.held_by(connection)
+    if named := given.get("session"):
+        work: Work | None = _unclosed(log, named)
+    else:
+        held = (each for each, _ in log.latest() if each.id == own and not each.closed_at)
+        work = (next(held, None) if own else None) or _interrupted(log, one_line(goal), root)
+    staged = summaries.record_session(library, goal, summary, scope, {**given, "session": work.id if work else None})
+    handoff, now = staged[0].id, dates.now()
+    work = work or Work(names.new_id("session"), "", str(given.get("author") or ""), now, root)
+    log.save(work._replace(closed_at=now, handoff=handoff, digest=library.inspect(_digest_of, handoff)))
+    if work.id == own:
+        log.release(connection)
+    return staged
+
+
+def close(library: Library, name: str) -> Work:
+    """Close a session without a summary."""
+    library.workspace.require_memory()
+    log = WorkLog(library.workspace)
+    log.save(work := _unclosed(log, name)._replace(closed_at=dates.now()))
+    return work
+
+
+def _interrupted(log: WorkLog, intent: str, worktree: str) -> Work | None:
+    for work, active in log.latest():
+        is_same = (work.intent.casefold(), work.worktree) == (intent.casefold(), worktree)
+        if is_same and log.state(work, active) == INTERRUPTED:
+            return work
+    return None
+
+
+def _unclosed(log: WorkLog, name: str) -> Work:
+    wanted = name.strip().strip("[]`").casefold()
+    unclosed = (work for work, _ in log.latest() if wanted and not work.closed_at)
+    found = [work for work in unclosed if work.id.endswith(wanted) or f"-{wanted}" in f"-{work.id}"]
+    if len(found) > 1:
+        raise InvalidInput(f"{name[:60]!r} could be any of {len(found)} sessions", "Give more of the id")
+    if not found:
+        raise NotFound(f"No open or interrupted session has the id {name[:60]!r}", "`devcontext sessions` lists them")
+    return found[0]
+
+
+def _digest_of(view: View, candidate_id: str) -> str:
+    return next((digest(view.snapshot.record(row).text) for row in view.snapshot.rows("candidate", candidate_id)), "")

@@ -1,0 +1,38 @@
+"""Work sessions for a person: those that never closed, summaries that wait for review, then approved ones."""
+
+from devcontext.records import dates
+from devcontext.review import queue
+from devcontext.search import recall
+from devcontext.search.filters import Filters
+from devcontext.search.results import Entry, Results
+from devcontext.search.view import View
+from devcontext.sessions.opening import entry_of
+from devcontext.sessions.work import WorkLog
+
+UNREVIEWED = "unreviewed"
+
+
+def listing(view: View, filters: Filters, limit: int, offset: int) -> Results:
+    log, snapshot = WorkLog(view.workspace), view.snapshot
+    first = [entry_of(work, log.state(work, active)) for work, active in log.latest() if not work.closed_at]
+    for entry in view.entries(row for row in queue.pending(view)[::-1] if snapshot.record(row).type == "session"):
+        entry.status = UNREVIEWED
+        first.append(entry)
+    first = [entry for entry in first if _passes(entry, filters)]
+    approved = recall.listing(view, filters, limit, max(offset - len(first), 0))
+    found = Results([*first[offset:], *approved][:limit], total=len(first) + approved.total)
+    found.warnings = approved.warnings
+    if not found:
+        none = "No session fits. Agents open one with start_session, and close it with record_session."
+        found.reason = f"There are only {found.total}. Ask for an earlier page." if found.total else none
+    return found
+
+
+def _passes(entry: Entry, filters: Filters) -> bool:
+    time = dates.seconds_of(entry.created_at) if entry.created_at else 0
+    return (
+        filters.status in ("", entry.status)
+        and filters.scope in ("", entry.scope)
+        and {tag.casefold() for tag in filters.tags} <= {tag.casefold() for tag in entry.tags}
+        and (filters.since or 0) <= time <= (time if filters.until is None else filters.until)
+    )

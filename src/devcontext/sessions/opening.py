@@ -1,0 +1,92 @@
+"""What an agent needs in order to take work up: this clone's recent sessions, and what is pinned or left open."""
+
+import time
+from typing import NamedTuple
+
+from devcontext.records import dates
+from devcontext.records.text import digest
+from devcontext.review import queue
+from devcontext.search import recall
+from devcontext.search.filters import Filters
+from devcontext.search.index.rows import FLAG, IS_PINNED
+from devcontext.search.results import Entry, Results
+from devcontext.search.view import View
+from devcontext.sessions.work import CLOSED, Work, WorkLog
+
+_RECENT_SECONDS = 14 * dates.DAY
+_MOST_UNCLOSED, _MOST_HANDOFFS = 2, 2
+_MOST_PINNED, _MOST_TASKS = 20, 5
+
+
+class Opening(NamedTuple):
+    memories: int
+    pinned: Results
+    tasks: Results
+    warnings: list[str]
+    work: list[Entry]
+    waiting: int
+
+
+def served(view: View) -> tuple[int, Results, Results, list[str]]:
+    snapshot = view.snapshot
+    pinned = sorted(Filters().apply(view, snapshot.rows(FLAG, IS_PINNED)), key=snapshot.keys.__getitem__)
+    return (
+        len(Filters().apply(view, snapshot.memories())),
+        Results(view.entries(pinned[:_MOST_PINNED]), total=len(pinned)),
+        recall.listing(view, Filters(types=("task",)), _MOST_TASKS, 0),
+        view.warnings(),
+    )
+
+
+def unreviewed(view: View) -> tuple[list[Entry], int]:
+    """Recent work, and how many candidates wait."""
+    rows = queue.pending(view)
+    # A candidate lies in one scope's queue and may be bound for another.
+    bound_for = (view.snapshot.record(row).scope or view.scope(row) for row in rows)
+    return recent(view), sum(map(view.screen.allows_scope, bound_for)) if view.screen else len(rows)
+
+
+def recent(view: View) -> list[Entry]:
+    """The last sessions that never closed, then the last hand-offs."""
+    log, screen = WorkLog(view.workspace), view.screen
+    unclosed: list[Entry] = []
+    handoffs: dict[str, Entry] = {}
+    for work, active in log.latest():
+        if time.time() - active > _RECENT_SECONDS:
+            break
+        if work.closed_at:
+            if len(handoffs) < _MOST_HANDOFFS and (entry := handoff(view, work)):
+                handoffs.setdefault(entry.id, entry)
+        elif len(unclosed) < _MOST_UNCLOSED and (screen is None or screen.allows_scope("local")):
+            work = work._replace(intent=screen.redact(work.intent)) if screen else work
+            unclosed.append(entry_of(work, log.state(work, active)))
+    return [*unclosed, *handoffs.values()]
+
+
+def handoff(view: View, work: Work) -> Entry | None:
+    """The summary as the store has it now, so that one that was rejected, deleted or hidden is not shown."""
+    snapshot = view.snapshot
+    rows = Filters().apply(view, snapshot.rows_of(work.handoff))
+    for row in snapshot.rows("candidate", work.handoff):
+        # A pull can rewrite a committed candidate, and then it is no longer this clone's own.
+        if not queue.is_reviewed(view, record := snapshot.record(row)) and digest(record.text) == work.digest:
+            rows.append(row)
+    for entry in view.entries(rows[:1]):
+        if view.screen is None or view.screen.allows_scope(entry.scope):
+            entry.status, entry.approved_by = CLOSED, "" if entry.candidate else entry.approved_by
+            return entry
+    return None
+
+
+def entry_of(work: Work, state: str) -> Entry:
+    return Entry(
+        id=work.id,
+        type="session",
+        title=work.intent,
+        status=state,
+        created_at=work.started_at,
+        author=work.author,
+        scope="local",
+        path="",
+        digest="",
+    )
