@@ -1,23 +1,77 @@
 """The `init` command."""
 
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
 import click
 
+from devcontext.agents.table import AGENTS
 from devcontext.cli import console, options
+from devcontext.cli.agents import AGENT, describe, problems
+from devcontext.errors import DevContextError
+from devcontext.memory import Memory
 from devcontext.render.safety import line
+
+_MOST_SOURCES = 3
 
 
 @click.command()
+@click.option("--agent", "named", multiple=True, type=AGENT, metavar="NAME", help="This agent, not those detected.")
+@click.option("--no-agents", is_flag=True, help="Write no agent's settings and no AGENTS.md.")
+@click.option("--hooks/--no-hooks", default=None, help="Add hooks and deny rules. A terminal is asked.")
 @click.option("--local", is_flag=True, help="Keep the memory private to this clone, with no trace in the work tree.")
 @options.as_json
-def init(local: bool, as_json: bool) -> None:
-    """Give this repository a memory. It is safe to run again.
+def init(named: tuple[str, ...], no_agents: bool, hooks: bool | None, local: bool, as_json: bool) -> None:
+    """Give this repository a memory, and connect the coding agents in use. It is safe to run again.
 
     \b
-    Example:
+    Examples:
       devcontext init
+      devcontext init --agent claude-code --agent codex --hooks
     """
-    setup = options.memory().init(local=local)
-    lines = [f"Created {line(path, 1_000)}" for path in setup.created] or ["The memory is already set up."]
+    if no_agents and (named or hooks):
+        raise click.UsageError("--no-agents cannot be given with --agent or --hooks.")
+    memory = options.memory()
+    setup = memory.init(local=local)
+    agents = [] if no_agents else list(named) or memory.agents.detect()
+    if hooks is None:
+        hooks = not (local or as_json) and _offer_hooks(memory.agents.lacking_hooks(agents))
+    reports = [] if local or no_agents else [memory.agents.introduce()]
+    reports += memory.agents.install(agents, hooks=hooks, private=local)
+
+    failed = problems(reports)
+    warnings = [*failed, *(memory.agents.warnings() if agents and not local else ())]
     if not setup.has_git:
-        console.warn(["This is not a git repository. Memory works, but only git can share it or track its history."])
-    console.report(as_json, setup, "\n".join(lines))
+        warnings.append("This is not a git repository. Memory works, but only git can share it or track its history.")
+    console.warn(warnings)
+    steps = _next_steps(memory, agents, local)
+    created = [f"Created {line(path, 1_000)}" for path in setup.created] or ["The memory is already set up."]
+    sections = ("\n".join(created), describe(reports), "\n  ".join(["Next", *steps]))
+    result = setup._asdict() | {"agents": reports, "next_steps": steps}
+    text = "\n\n".join(filter(None, sections))
+    console.report(as_json, result, text, status="degraded" if failed else "ok", warnings=warnings)
+
+
+def _offer_hooks(agents: Sequence[str]) -> bool:
+    if not (agents and sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    console.note("Hooks hand an agent the right memory at each prompt and edit. They come with deny rules.")
+    return click.confirm(f"Add them for {', '.join(AGENTS[name].title for name in agents)}?", default=True, err=True)
+
+
+def _next_steps(memory: Memory, agents: Sequence[str], local: bool) -> list[str]:
+    user, steps = " --user" * local, []
+    if not agents:
+        steps.append(f"Connect an agent: devcontext install AGENT --hooks{user}  ({', '.join(AGENTS)})")
+    elif lacking := memory.agents.lacking_hooks(agents):
+        steps.append(f"Let memory arrive unasked: devcontext install {' '.join(lacking)} --hooks{user}")
+    # A source that cannot be read is for `import` to explain.
+    with suppress(DevContextError, OSError, ImportError):
+        if sources := memory.exchange.discover():
+            found = ", ".join(line(str(each.path), 100) for each in sources[:_MOST_SOURCES])
+            more = f" and {len(sources) - _MOST_SOURCES} more" * (len(sources) > _MOST_SOURCES)
+            steps.append(f"Bring in what is already written ({found}{more}): devcontext import")
+    steps.append('Write a memory: devcontext add decision "TITLE" -c "WHY" -f PATH')
+    steps.append("Approve what agents propose: devcontext review")
+    return steps if local else [*steps, "Commit these files to share the memory. `devcontext doctor` checks the setup."]

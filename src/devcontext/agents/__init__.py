@@ -1,0 +1,1 @@
+"""Connects coding agents: their server entry, instruction block, hooks and deny rules."""

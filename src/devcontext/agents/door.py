@@ -1,0 +1,152 @@
+"""`Memory.agents`."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
+
+from devcontext.agents import changes, servers
+from devcontext.agents.changes import CREATED, FAILED, MANUAL, UNCHANGED, UPDATED, Change, Editor
+from devcontext.agents.edits import NAME
+from devcontext.agents.layout import SHARED_INSTRUCTIONS, Layout, Part
+from devcontext.agents.places import Target, on_path, own_program
+from devcontext.agents.table import AGENTS, HOOKS, INSTRUCTIONS, RULES, SERVER
+from devcontext.search.library import Library
+
+# Marks a shared block that came with an agent, and so leaves with the last one. The block from `init` stays.
+_BY_INSTALL = "by-install"
+
+
+class Report(NamedTuple):
+    """What was done for one agent. `agent` is empty for the block in AGENTS.md, which is for all of them."""
+
+    agent: str
+    changes: list[Change]
+    next_steps: list[str]
+
+
+class Snippet(NamedTuple):
+    agent: str
+    path: str
+    snippet: str
+
+
+def _by_file(parts: Iterable[Part], action: Callable[[list[Part]], Change]) -> list[Change]:
+    groups: dict[str, dict[str, Part]] = {}
+    for part in parts:
+        groups.setdefault(str(part.file.real), {}).setdefault(part.name, part)
+    return [action(list(group.values())) for group in groups.values()]
+
+
+class Agents:
+    def __init__(self, library: Library) -> None:
+        self._workspace = library.workspace
+        self._layout = Layout(library.workspace)
+
+    def detect(self) -> list[str]:
+        return self._layout.detect()
+
+    def lacking_hooks(self, agents: Sequence[str]) -> list[str]:
+        """Those of `agents` that can have hooks and have none."""
+        return [name for name in agents if AGENTS[name].hooks and not self._has(name, HOOKS)]
+
+    def _has(self, agent: str, part: str) -> bool:
+        levels = (self._layout.parts(agent, user=user) for user in (False, True))
+        return self._layout.has_plugin(agent) or any(part in parts and parts[part].is_present() for parts in levels)
+
+    def snippet(self, agent: str | None = None, *, user: bool = False) -> Snippet:
+        if not agent:
+            return Snippet("", "", servers.plain(Target(True, own_program()) if user else Target()).add(""))
+        part = self._layout.parts(agent, user=user).get(SERVER) or self._layout.parts(agent, user=True)[SERVER]
+        return Snippet(agent, part.file.shown, part.edit.add(""))
+
+    def warnings(self) -> list[str]:
+        if on_path(NAME):
+            return []
+        return ["devcontext is not on PATH, so agents cannot start it. Run `uv tool install .` in its clone."]
+
+    def introduce(self) -> Report:
+        """Put the block in AGENTS.md, for whichever agent comes."""
+        block = self._layout.block()
+        with self._lock(dry_run=False):
+            change = Editor(dry_run=False).add([block])
+            block.file.forget(_BY_INSTALL)
+        steps = []
+        if change.action == CREATED and "opencode" in self.detect() and self._layout.file("CLAUDE.md").real.is_file():
+            steps = ['OpenCode now reads AGENTS.md in place of CLAUDE.md. List CLAUDE.md under its "instructions".']
+        return Report("", [change], steps)
+
+    def install(
+        self,
+        agents: Sequence[str],
+        *,
+        hooks: bool = False,
+        user: bool = False,
+        dry_run: bool = False,
+        private: bool = False,
+    ) -> list[Report]:
+        """The user's files change only with `user`. With `private`, or a private memory, the work tree's never do."""
+        if not user:
+            self._workspace.require_memory()
+        private = private or self._workspace.default_scope != "project"
+        editor = Editor(dry_run=dry_run)
+        with self._lock(dry_run=dry_run):
+            reports = [self._install(name, editor, hooks, user, private) for name in dict.fromkeys(agents)]
+            done = ((change.path, change.action) for report in reports for change in report.changes)
+            if not dry_run and {(SHARED_INSTRUCTIONS, CREATED), (SHARED_INSTRUCTIONS, UPDATED)}.intersection(done):
+                self._layout.block().file.keep(b"", _BY_INSTALL)
+        return reports
+
+    def _install(self, name: str, editor: Editor, hooks: bool, user: bool, private: bool) -> Report:
+        users = self._layout.parts(name, user=True)
+        parts = users if user or private else users | self._layout.parts(name, user=False)
+        wanted = {SERVER, INSTRUCTIONS} | ({HOOKS, RULES} if hooks else set())
+        agent, steps = AGENTS[name], []
+        if self._layout.has_plugin(name):
+            wanted -= {SERVER, HOOKS}
+            steps.append("The devcontext plugin already gives it the server and the hooks.")
+        done = _by_file(
+            (part for part in parts.values() if part.name in wanted),
+            lambda group: changes.manual(group) if group[0].file.is_user and not user else editor.add(group),
+        )
+        actions = {change.action for change in done}
+        if MANUAL in actions:
+            flags = " --hooks" * (hooks and bool(agent.hooks))
+            steps.append(f"Add the text above yourself, or run `devcontext install {name}{flags} --user`.")
+        if actions - {UNCHANGED, FAILED} and SERVER in wanted:
+            steps.append(f"{agent.next_step} {agent.next_with_hooks * hooks}".strip())
+        if hooks and not agent.hooks:
+            steps.append("devcontext has no hooks for it, so it must ask for memory.")
+        return Report(name, done, steps)
+
+    def uninstall(
+        self, agents: Sequence[str] = (), *, hooks: bool = False, user: bool = False, dry_run: bool = False
+    ) -> list[Report]:
+        """Take out these agents' parts or, if none is named, everything. With `hooks`, only hooks and deny rules."""
+        editor, names, reports = Editor(dry_run=dry_run), list(dict.fromkeys(agents or AGENTS)), []
+        with self._lock(dry_run=dry_run):
+            needed = self._blocks_needed_without(names) if agents else set()
+            for name in names:
+                parts = [part for part in self._layout.parts(name, user=user).values() if part.name != INSTRUCTIONS]
+                if hooks:
+                    parts = [part for part in parts if part.name != SERVER]
+                elif not user:
+                    parts += [block for block in self._blocks(name) if block.file.real not in needed]
+                done = [change for change in _by_file(parts, editor.remove) if change.action != UNCHANGED]
+                steps = ["Its devcontext plugin is still on; remove that in the agent."] * self._layout.has_plugin(name)
+                reports += [Report(name, done, steps)] if done or steps else []
+        return reports
+
+    def _blocks(self, agent: str) -> list[Part]:
+        """The file that an agent reads may have changed since it got our block."""
+        now = self._layout.parts(agent, user=False).get(INSTRUCTIONS)
+        return [now, *map(self._layout.block, AGENTS[agent].reads.split())] if now else []
+
+    def _blocks_needed_without(self, leaving: Sequence[str]) -> set[os.PathLike[str]]:
+        staying = (self._layout.parts(name, user=False) for name in AGENTS if name not in leaving)
+        files = [parts[INSTRUCTIONS].file for parts in staying if parts and parts[SERVER].is_present()]
+        shared = self._layout.block().file
+        return {file.real for file in (files if shared.kept(_BY_INSTALL) else [*files, shared])}
+
+    def _lock(self, *, dry_run: bool) -> AbstractContextManager[None]:
+        return nullcontext() if dry_run else self._workspace.lock()

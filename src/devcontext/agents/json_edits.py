@@ -1,0 +1,141 @@
+"""Our server, hooks and deny rules in an agent's JSON settings."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from devcontext.agents import jsontree
+from devcontext.agents.edits import NAME, Edit, Server
+from devcontext.agents.jsontree import Route, find, load
+
+_OUR_COMMAND = re.compile(r"""(?:^|[\s/\\'"])devcontext(?:\.exe)?['"]? hook [a-z]""")
+
+
+def _put(text: str, route: Route, value: Any) -> str:
+    return jsontree.put(text if text.strip() else "{}\n", route, value)
+
+
+def _drop(text: str, route: Route) -> str:
+    left = jsontree.drop(text, route)
+    return "" if left.strip() == "{}" else left
+
+
+def _listed(text: str, route: Route) -> list[Any]:
+    value = find(load(text), route)
+    return value if isinstance(value, list) else []
+
+
+class JsonServer(Server):
+    def found(self, text: str) -> Any:
+        return find(load(text), (self.key, NAME))
+
+    def add(self, text: str) -> str:
+        return _put(text, (self.key, NAME), self.entry) if self.found(text) is None else text
+
+    def remove(self, text: str) -> str:
+        return text if self.found(text) is None else _drop(text, (self.key, NAME))
+
+
+class Hooks(Edit):
+    """One entry under each event. An event that already runs us, however it is spelled, is left as it is."""
+
+    def __init__(self, entries: Mapping[str, dict[str, Any]]) -> None:
+        self._entries = entries
+
+    def add(self, text: str) -> str:
+        present = {route[1] for route, _ in _handlers(text)}
+        for event, entry in self._entries.items():
+            if event not in present:
+                text = _put(text, ("hooks", event, -1), entry)
+        return text
+
+    def remove(self, text: str) -> str:
+        while found := next(_handlers(text), None):
+            text = _drop(text, found[0])
+        return text
+
+    def programs(self, text: str) -> list[str]:
+        try:
+            return [shlex.split(command.removeprefix("& "))[0] for _, command in _handlers(text)]
+        except ValueError:
+            return []
+
+
+def _handlers(text: str) -> Iterator[tuple[Route, str]]:
+    """Our commands and where they are. A group counts as ours only while it holds nothing else."""
+    events = load(text).get("hooks")
+    for event, entries in events.items() if isinstance(events, dict) else ():
+        for at, entry in enumerate(entries if isinstance(entries, list) else ()):
+            group = find(entry, ("hooks",))
+            handlers = group if isinstance(group, list) else [entry]
+            for within, handler in enumerate(handlers):
+                if isinstance(command := find(handler, ("command",)), str) and _OUR_COMMAND.search(command):
+                    yield ("hooks", event, at, *(("hooks", within) if len(handlers) > 1 else ())), command
+
+
+class DenyList(Edit):
+    """Rules in `permissions.deny`."""
+
+    _ROUTE = ("permissions", "deny")
+
+    def __init__(self, rules: Sequence[str]) -> None:
+        self._rules = rules
+
+    def add(self, text: str) -> str:
+        present = _listed(text, self._ROUTE)
+        for rule in self._rules:
+            if rule not in present:
+                text = _put(text, (*self._ROUTE, -1), rule)
+        return text
+
+    def remove(self, text: str) -> str:
+        for at, rule in reversed(list(enumerate(_listed(text, self._ROUTE)))):
+            if rule in self._rules:
+                text = _drop(text, (*self._ROUTE, at))
+        return text
+
+
+class DenyMap(Edit):
+    """OpenCode's `permission.TOOL.GLOB`. The last glob that matches wins, so ours go last."""
+
+    def __init__(self, globs: Mapping[str, Sequence[str]]) -> None:
+        self._routes = [("permission", tool, glob) for tool, each in globs.items() for glob in each]
+
+    def add(self, text: str) -> str:
+        for route in self._routes:
+            for above in (route[:1], route[:2]):
+                # A bare action is short for that action on everything.
+                if isinstance(action := find(load(text), above), str):
+                    text = _put(text, above, {"*": action})
+            if find(load(text), route) is None:
+                text = _put(text, route, "deny")
+        return text
+
+    def remove(self, text: str) -> str:
+        for route in reversed(self._routes):
+            if find(load(text), route) == "deny":
+                text = _drop(text, route)
+        return text
+
+
+class WithRequired(Edit):
+    """`edit`, in a file that is valid only with one more member."""
+
+    def __init__(self, edit: Edit, route: Route, value: Any) -> None:
+        self._edit, self._route, self._value = edit, route, value
+
+    def add(self, text: str) -> str:
+        is_missing = find(load(text), self._route) is None
+        return self._edit.add(_put(text, self._route, self._value) if is_missing else text)
+
+    def remove(self, text: str) -> str:
+        left = self._edit.remove(text)
+        top = self._route[:1]
+        is_alone = find(load(left), top) == find(load(_put("", self._route, self._value)), top)
+        if left != text and is_alone and (len(self._route) > 1 or len(load(left)) == 1):
+            return _drop(left, self._route)
+        return left
+
+    def programs(self, text: str) -> list[str]:
+        return self._edit.programs(text)

@@ -1,0 +1,78 @@
+// Hands OpenCode's events to `devcontext hook opencode`. Without devcontext on this machine it does nothing.
+import { spawn } from "node:child_process";
+
+const PROGRAM = ["devcontext"];
+const TIMEOUT_MS = 10000;
+const TOOLS = { read: "Read", edit: "Edit", multiedit: "Edit", write: "Write", bash: "Bash", apply_patch: "apply_patch" };
+
+export const DevContext = async ({ directory, client }) => {
+  const briefs = new Map();
+  const beforeCall = new Map();
+  let isMissing = false;
+
+  const run = (event) =>
+    new Promise((resolve) => {
+      const options = { cwd: directory, stdio: ["pipe", "pipe", "ignore"], timeout: TIMEOUT_MS, windowsHide: true };
+      const child = spawn(PROGRAM[0], [...PROGRAM.slice(1), "hook", "opencode"], options);
+      let output = "";
+      child.on("error", (error) => {
+        isMissing = error.code === "ENOENT";
+        resolve("");
+      });
+      child.on("close", () => resolve(output));
+      child.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+      child.stdin.on("error", () => {}).end(JSON.stringify(event));
+    });
+
+  // The text for the model, or nothing. A fault here must never reach the agent.
+  const ask = async (name, session, fields = {}) => {
+    if (isMissing || !session) return "";
+    try {
+      const reply = JSON.parse(await run({ hook_event_name: name, session_id: session, cwd: directory, ...fields }));
+      if (reply.systemMessage) {
+        client?.tui?.showToast({ body: { message: reply.systemMessage, variant: "info" } })?.catch(() => {});
+      }
+      return reply.hookSpecificOutput?.additionalContext ?? "";
+    } catch {
+      return "";
+    }
+  };
+
+  const start = (session, source) => briefs.set(session, ask("SessionStart", session, { source })).get(session);
+  const brief = (session) => briefs.get(session) ?? start(session, "startup");
+  const call = (tool, args) => ({
+    tool_name: TOOLS[tool],
+    tool_input: { file_path: args?.filePath, command: args?.command ?? args?.patchText },
+  });
+
+  return {
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      const text = await brief(sessionID);
+      if (text) output.system.push(text);
+    },
+    "chat.message": async ({ sessionID }, output) => {
+      await brief(sessionID);
+      const typed = output.parts.filter((part) => part.type === "text" && !part.synthetic);
+      if (!typed.length) return;
+      const text = await ask("UserPromptSubmit", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
+      // A part of the message stays in the conversation; `synthetic` keeps it off the screen.
+      if (text) output.parts.push({ ...typed.at(-1), id: `${typed.at(-1).id}m`, text, synthetic: true });
+    },
+    "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
+      // Nothing can be shown to the model yet, so the answer waits for the tool's result.
+      if (tool === "bash") beforeCall.set(callID, await ask("PreToolUse", sessionID, call(tool, output.args)));
+    },
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, output) => {
+      if (!Object.hasOwn(TOOLS, tool) || typeof output?.output !== "string") return;
+      const tool_response = tool === "bash" ? { output: output.output, exit_code: output.metadata?.exit } : {};
+      const texts = [beforeCall.get(callID), await ask("PostToolUse", sessionID, { ...call(tool, args), tool_response })];
+      beforeCall.delete(callID);
+      output.output = [output.output, ...texts.filter(Boolean)].join("\n\n");
+    },
+    event: async ({ event }) => {
+      const session = event.properties?.sessionID;
+      if (event.type === "session.compacted") await start(session, "compact");
+      if (event.type === "session.idle") await ask("Stop", session);
+    },
+  };
+};
