@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from devcontext.checks import staleness
 from devcontext.search.library import Library
-from devcontext.search.results import Results
+from devcontext.search.results import Entry, Results
 
 if TYPE_CHECKING:
+    from devcontext.checks.changes import Changes
     from devcontext.checks.drift import Drift
+    from devcontext.checks.findings import Rewrite, Validation
     from devcontext.checks.story import LogEvent
 
 
@@ -25,11 +28,21 @@ class Checks:
         """How many live memories are in each of the five states. Session summaries are left out."""
         return self._library.inspect(staleness.counts)
 
+    def entry(self, memory_id: str) -> Entry:
+        """A memory as the work tree has it, even where only merged text is served."""
+        return self._library.inspect(lambda view: view.entry(view.find(memory_id)))
+
     def drift(self, memory_id: str) -> list[Drift]:
         """The anchors of a memory or a candidate that are moved, changed or gone."""
         from devcontext.checks import drift
 
         return self._library.inspect(drift.drift, memory_id)
+
+    def drifts(self, entries: Sequence[Entry]) -> list[list[Drift]]:
+        """The drift of each entry, with one look at the files."""
+        from devcontext.checks import drift
+
+        return self._library.inspect(drift.drifts, entries)
 
     def excerpt(self, anchor: str) -> str | None:
         """The code of a file or a symbol, with secrets masked; None for anything else."""
@@ -49,3 +62,28 @@ class Checks:
         if git and git.is_shallow():
             return ["This clone is shallow, so older history is missing. Fetch it with `git fetch --unshallow`."]
         return []
+
+    def tidy(self) -> list[Rewrite]:
+        """Rewrite the paths of code that only moved, and fold confirmations into their memories."""
+        from devcontext.checks import tidying
+
+        return self._library.change(tidying.tidy)
+
+    def follow(self, memory_id: str) -> list[Rewrite]:
+        """Point one memory at the new places of its code, changed or not."""
+        from devcontext.checks import tidying
+
+        return self._library.change(tidying.follow, memory_id)
+
+    def check(self, *, scope: str = "", stale: bool = False, pending: bool = False, fix: bool = False) -> Validation:
+        """The faults in one scope's files, after mending the mechanical ones if `fix` is set."""
+        from devcontext.checks import mending, validation
+
+        wanted = validation.Wanted(scope, stale, pending)
+        return mending.mend(self._library, wanted) if fix else self._library.inspect(validation.validate, wanted)
+
+    def diff(self, base: str = "") -> Changes:
+        """What the work tree does to the project's memory since it left `base`, by default the trusted branch."""
+        from devcontext.checks import changes
+
+        return self._library.inspect(changes.since, base)

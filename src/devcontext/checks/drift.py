@@ -4,7 +4,7 @@ A fingerprint names no commit, so the old code is the version in git's history t
 """
 
 import difflib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from devcontext.errors import GitError
 from devcontext.git import Git
 from devcontext.records import anchors, dates, secrets
 from devcontext.records.model import Record
-from devcontext.search.results import STALE, AnchorState
+from devcontext.search.results import STALE, AnchorState, Entry
 from devcontext.search.view import View
 from devcontext.store.folder import CONFIRMATIONS
 from devcontext.store.workspace import FOLDER
@@ -40,14 +40,18 @@ class Drift(NamedTuple):
 
 
 def drift(view: View, name: str) -> list[Drift]:
-    return drift_of(view, memory_or_candidate(view, name))
+    return _drift_of(view, view.entry(memory_or_candidate(view, name)))
 
 
-def drift_of(view: View, row: int) -> list[Drift]:
-    record, git = view.snapshot.record(row), view.workspace.git
+def drifts(view: View, entries: Sequence[Entry]) -> list[list[Drift]]:
+    return [_drift_of(view, entry) for entry in entries]
+
+
+def _drift_of(view: View, record: Entry) -> list[Drift]:
+    git = view.workspace.git
     stamps = view.stamps(record)
     found: list[Drift] = []
-    for state in view.judge(record, view.scope(row)):
+    for state in record.anchors:
         if state.freshness in NEEDS_A_LOOK:
             diff = []
             if git and state.freshness in STALE and state.anchor in stamps and len(found) < _MOST_ANCHORS_WITH_DIFFS:

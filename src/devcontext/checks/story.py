@@ -47,15 +47,12 @@ class _Story:
         self._git = view.workspace.git if not self._now or self._now.store.scope == "project" else None
         options = ("--full-history", "--topo-order", "--reverse", "--no-renames", "--name-only")
         self._commits = self._git.log([FOLDER], *options) if self._git else []
+        self._is_proposed = False
         self._boundary = self._git.shallow_boundary() if self._git else set()
 
     def events(self) -> list[LogEvent]:
         events = [*self._own_file(), *self._receipts(), *self._by_other_memories()]
-        # Two branches can approve one candidate alike, and a squash merge repeats what its branch did.
-        first: dict[tuple[str, str, str], LogEvent] = {}
-        for event in events:
-            first.setdefault(event[:3], event)
-        return sorted(first.values(), key=lambda event: event.time or "9")
+        return sorted(events, key=lambda event: (not event.time, event.time))
 
     def _event(self, commit: Commit | None, what: str, who: str = "", time: str = "") -> LogEvent:
         if commit is None:
@@ -79,8 +76,10 @@ class _Story:
         if after is None:
             yield self._event(commit, "deleted it")
         elif before is None or (before.candidate and not after.candidate):
-            if before is None:
-                verb = "proposed it" if after.candidate or after.approved_by else "added it"
+            # A squash merge can bring the candidate in a second time.
+            if before is None and not self._is_proposed:
+                self._is_proposed = after.candidate or bool(after.approved_by)
+                verb = "proposed it" if self._is_proposed else "added it"
                 yield self._event(commit, verb, after.author, after.created_at)
             if not after.candidate and (before or after.approved_by):
                 yield self._event(commit, "approved it", after.approved_by, after.approved_at)
@@ -131,7 +130,7 @@ class _Story:
             committed = []
             for (commit, path), data in zip(touched, contents, strict=True):
                 receipt = edits.receipt_from(self._view.project, edits.name_in_store(path), data)
-                if receipt and receipt.id == self._id:
+                if receipt and receipt.id == self._id and receipt not in committed:
                     committed.append(receipt)
                     yield self._event(commit, _verdict(folder, receipt), receipt.by, receipt.at)
             for receipt in self._view.snapshot.receipts(folder, self._id):

@@ -1,0 +1,80 @@
+"""`check`: every rule, over the files of one scope."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from devcontext.checks import lookup, relation_rules, text_rules
+from devcontext.checks.findings import Finding, Validation
+from devcontext.errors import GitError
+from devcontext.records import secrets, vocabulary
+from devcontext.search.view import View
+from devcontext.store.folder import Store
+from devcontext.store.workspace import CONFIG, FOLDER, OVERVIEW
+
+_ALWAYS = (
+    relation_rules.duplicate_ids,
+    relation_rules.broken_links,
+    relation_rules.cycles,
+    relation_rules.rival_successors,
+    relation_rules.approved_and_rejected,
+    relation_rules.stray_candidates,
+)
+
+
+class Wanted(NamedTuple):
+    """The scope to check, by default the one that new memories go to, and the rules that are off unless asked for."""
+
+    scope: str
+    stale: bool
+    pending: bool
+
+
+def validate(whole: View, wanted: Wanted) -> Validation:
+    workspace = whole.workspace
+    scope = vocabulary.require_one_of(wanted.scope or workspace.default_scope, vocabulary.SCOPES, "scope")
+    if scope == "project":
+        workspace.writable(scope)
+    view = lookup.shared(whole) if scope == "project" else whole
+    places = {path: place for path, place in files_of(view).items() if place[0].scope == scope}
+    problems = [*whole.config_problems, *whole.snapshot.problems]
+    unmerged = _unmerged(view)
+    rules = [*_ALWAYS, *[relation_rules.stale_memories] * wanted.stale]
+    rules += [relation_rules.pending_candidates] * wanted.pending
+
+    def everything() -> Iterator[Finding]:
+        yield from map(text_rules.of_problem, problems)
+        for store, name in places.values():
+            yield from text_rules.in_file(store, name, unmerged)
+        for rule in rules:
+            yield from rule(view)
+
+    first: dict[tuple[str, int, str], Finding] = {}
+    for finding in everything():
+        if finding.path in places:
+            first.setdefault((finding.path, finding.line, finding.cause), finding)
+    findings = [*first.values(), *(text_rules.strays(view.project) if scope == "project" else ())]
+    everywhere = files_of(whole) if any(each.path not in places for each in problems) else {}
+    others = Counter(everywhere[each.path][0].scope for each in problems if each.path in everywhere)
+    del others[scope]
+    # A message can quote a bad value, and CI logs are often public.
+    findings = [each._replace(cause=secrets.mask(each.cause, [])) for each in findings]
+    return Validation(scope, len(places), sorted(findings), elsewhere=dict(others))
+
+
+def files_of(view: View) -> dict[str, tuple[Store, str]]:
+    """The store and name of every file that the view reads, by the path that reports show."""
+    places = [view.locate(row) for row, key in enumerate(view.snapshot.keys) if key]
+    for store in view.workspace.stores.values():
+        places += [(store, name) for name in (CONFIG, OVERVIEW) if os.path.lexists(store.folder / name)]
+    return {store.shown(name): (store, name) for store, name in places}
+
+
+def _unmerged(view: View) -> set[str]:
+    with suppress(GitError):
+        if git := view.workspace.git:
+            rows = os.fsdecode(git.run("ls-files", "-z", "--unmerged", "--", FOLDER)).split("\0")
+            return {row.partition("\t")[2] for row in rows}
+    return set()

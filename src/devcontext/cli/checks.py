@@ -1,0 +1,125 @@
+"""Commands that hold the memory against the code and against its own rules."""
+
+from collections.abc import Callable
+
+import click
+
+from devcontext.cli import console, options
+from devcontext.cli.options import F
+from devcontext.render import data
+
+
+def _formats(*names: str, help: str) -> Callable[[F], F]:
+    choice = click.Choice(("text", *names, "json"), case_sensitive=False)
+    return options.together(click.option("--format", "form", type=choice, default="text", help=help), options.as_json)
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Rewrite moved paths, and fold confirmations into their memories.")
+@click.option("-n", "--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many to show.")
+@options.as_json
+def verify(fix: bool, limit: int, as_json: bool) -> None:
+    """List the memories whose code is gone, changed or moved, with the code's diff since each was confirmed.
+
+    \b
+    Examples:
+      devcontext verify
+      devcontext verify --fix
+    """
+    from devcontext.render import findings, staleness
+
+    checks = options.memory().checks
+    fixed = checks.tidy() if fix else []
+    found = checks.stale(limit)
+    drifts = checks.drifts(found)
+    console.warn(found.warnings)
+    if any(each.freshness != "moved" and not each.diff for drift in drifts for each in drift):
+        console.warn(checks.history_warnings())
+    if as_json:
+        envelope = data.of_results(found, fixed=fixed)
+        for entry, drift in zip(envelope["data"], drifts, strict=True):
+            entry["drift"] = data.plain(drift)
+        console.emit(envelope)
+    else:
+        console.say("\n".join([*findings.rewrites(fixed), staleness.verification(found, drifts)]))
+
+
+@click.command()
+@click.option("--fix", is_flag=True, help="Mend what needs no judgement, then report the rest.")
+@click.option("--stale", is_flag=True, help="Also fail on memories whose code has changed or is gone.")
+@click.option("--pending", is_flag=True, help="Also fail on candidates that wait for review.")
+@click.option("--scope", type=options.SCOPE, help="Check a private scope instead of the project's.")
+@_formats("github", help="github prints workflow annotations.")
+def check(fix: bool, stale: bool, pending: bool, scope: str | None, form: str, as_json: bool) -> None:
+    """Validate the files in .devcontext/, and exit with 1 if any has an error. Warnings do not fail it.
+
+    \b
+    Examples:
+      devcontext check --fix
+      devcontext check --stale --pending --format github
+    """
+    from devcontext.render import findings
+
+    if form == "github" and scope not in (None, "project"):
+        raise click.UsageError("--format github reports on the scope project only.")
+    scope = "project" if form == "github" else scope
+    result = options.memory().checks.check(scope=scope or "", stale=stale, pending=pending, fix=fix)
+    if as_json or form == "json":
+        counts = {"files": result.files, "errors": result.errors, "warnings": len(result.findings) - result.errors}
+        console.emit(data.envelope(result.findings, "error" if result.errors else "ok", **counts, fixed=result.fixed))
+    elif form == "github":
+        console.say(findings.as_annotations(result))
+    else:
+        console.say(findings.as_text(result))
+        for other in result.elsewhere:
+            console.note(f"The scope {other} has problems too: see `devcontext check --scope {other}`.")
+    if result.errors:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("base", default="")
+@_formats("markdown", help="markdown suits a pull request or a job summary.")
+def diff(base: str, form: str, as_json: bool) -> None:
+    """Report what this branch does to the project's memory, and which memories bear on the code that it changes.
+
+    The work tree is compared with the commit where it left BASE, which is the trusted branch by default.
+
+    \b
+    Examples:
+      devcontext diff
+      devcontext diff origin/main --format markdown
+    """
+    from devcontext.records import secrets
+    from devcontext.render import changes
+
+    report = options.memory().checks.diff(base)
+    if as_json or form == "json":
+        console.emit(secrets.mask(data.envelope(report, "degraded" if report.unreadable else "ok"), []))
+    elif form == "markdown":
+        click.echo(changes.as_markdown(report))
+    else:
+        console.say(changes.as_text(report))
+
+
+@click.command()
+@click.argument("memory_id", metavar="ID")
+@options.as_json
+def log(memory_id: str, as_json: bool) -> None:
+    """Show who proposed, approved, confirmed and changed a memory, and in which commits. Times are UTC.
+
+    A memory that was deleted or rejected is found by its whole id.
+
+    \b
+    Example:
+      devcontext log 7k3m
+    """
+    from devcontext.render import staleness
+
+    checks = options.memory().checks
+    events, warnings = checks.log(memory_id), checks.history_warnings()
+    console.warn(warnings)
+    if as_json:
+        console.emit(data.envelope(events, "degraded" if warnings else "ok", warnings=warnings))
+    else:
+        console.say(staleness.history(events))

@@ -1,0 +1,167 @@
+"""The report of `diff`. Its wording is chosen once, then laid out as text or as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from devcontext.checks.changes import Changes
+from devcontext.records import secrets
+from devcontext.render import entries
+from devcontext.render.safety import counted, line, quoted, safe
+from devcontext.render.staleness import diff_lines
+from devcontext.search.results import Entry
+
+# GitHub refuses a comment above 65,536 characters.
+_MARKDOWN_CHARACTERS = 60_000
+_MOST_AS_TEXT = 100
+_TEXT_CHARACTERS = 1_500
+_DIFF_LINES = 30
+_MOST_NOTES = 5
+# Words and mild punctuation: nothing that Markdown, a mention, an emoji code or an autolink can be made of.
+_PROSE = re.compile(r"""[^\W_](?:[^\W_]|[ ,;'"?!()%/+=·…-]|[.:](?= |$))*""")
+
+
+class Item(NamedTuple):
+    """Stored text, not yet made safe. `name` is an id or a path."""
+
+    name: str
+    type: str = ""
+    title: str = ""
+    notes: Sequence[str] = ()
+    text: str = ""
+    diff: Sequence[str] = ()
+
+
+class Section(NamedTuple):
+    heading: str
+    size: int
+    items: Iterable[Item]
+
+
+def _item(entry: Entry, *notes: str, text: str = "", diff: Sequence[str] = ()) -> Item:
+    return Item(entry.id, entry.type, entry.title, list(filter(None, notes)), text, diff)
+
+
+def _new(entry: Entry) -> Item:
+    who = f"by {entry.author or 'an unnamed author'}" + f", approved by {entry.approved_by}" * bool(entry.approved_by)
+    lists = {"files": entry.related_files, "supersedes": entry.supersedes, "triggers": entry.triggers}
+    notes = [f"{key}: {', '.join(values)}" for key, values in lists.items() if values]
+    action = f"proposes: {entry.action} {entry.target}" + f" ({entry.reason})" * bool(entry.reason)
+    return _item(entry, " · ".join((*entries.labels(entry), who)), action * bool(entry.action), *notes, text=entry.body)
+
+
+def _against_code(entry: Entry) -> Item:
+    notes = list(filter(None, map(entries.drift, entry.anchors)))[:_MOST_NOTES]
+    labels = " · ".join(entries.labels(entry))
+    return _item(entry, labels, *notes or [f"files: {', '.join(entry.related_files)}"], text=entry.body)
+
+
+def _sections(report: Changes) -> list[Section]:
+    told = {each.id for each in (*report.stale, *report.added)}
+    governing = [each for each in report.governing if each.id not in told]
+    parts: list[tuple[str, Sequence[object], Iterable[Item]]] = [
+        (
+            "Files that cannot be read",
+            report.unreadable,
+            (Item(f"{each.path}:{each.line}", notes=[each.cause]) for each in report.unreadable),
+        ),
+        ("Made stale by this change", report.stale, map(_against_code, report.stale)),
+        ("Added", report.added, map(_new, report.added)),
+        ("Changed", report.changed, (_item(new, "; ".join(what), diff=diff) for new, what, diff in report.changed)),
+        (
+            "Superseded",
+            report.superseded,
+            (_item(each, ", ".join(f"replaced by {new}" for new in each.superseded_by)) for each in report.superseded),
+        ),
+        ("Removed", report.removed, map(_item, report.removed)),
+        ("Pending review", report.pending, map(_new, report.pending)),
+        ("Confirmed against the code", report.confirmed, map(_item, report.confirmed)),
+        ("Rejected", report.rejected, (Item(name, notes=[why] * bool(why)) for name, why in report.rejected)),
+        ("Overview and settings changed", report.other_files, map(Item, report.other_files)),
+        ("Governing the changed code", governing, map(_against_code, governing)),
+    ]
+    return [Section(heading, len(members), map(_masked, items)) for heading, members, items in parts if members]
+
+
+def _masked(item: Item) -> Item:
+    """A report is posted where more people see it than see the repository."""
+    diff = secrets.mask("\n".join(item.diff), []).split("\n") if item.diff else []
+    return Item(*secrets.mask(tuple(item._replace(diff=())), []))._replace(diff=diff)
+
+
+def _closing(report: Changes, sections: Sequence[Section]) -> Iterator[str]:
+    if not sections:
+        yield "This change touches no memory, and no code that a memory is tied to."
+    if report.stale:
+        yield "Settle the stale ones with `devcontext review --stale`."
+    if report.pending:
+        yield "Agents are not given a pending candidate until it is approved with `devcontext review`."
+    if report.already_pending:
+        yield f"Waiting since before this change: {counted(report.already_pending, 'candidate')}."
+
+
+def _text_of(item: Item) -> str:
+    text = safe(item.text)
+    rest = len(text) - _TEXT_CHARACTERS
+    return text[:_TEXT_CHARACTERS] + f"\n… and {counted(rest, 'more character')} in the file" * (rest > 0)
+
+
+def _left_out(count: int) -> list[str]:
+    return [f"- … and {count:,} more, which `devcontext diff --json` lists"] * (count > 0)
+
+
+def as_text(report: Changes) -> str:
+    lines = [f"Memory changes since {line(report.base)} ({report.base_commit[:8]})"]
+    for heading, size, items in (sections := _sections(report)):
+        lines += ["", f"{heading} ({size:,})"]
+        for item in islice(items, _MOST_AS_TEXT):
+            lines.append(f"- [{line(item.name)}]" + f" ({item.type}) {line(item.title)}" * bool(item.type))
+            lines += [f"  {line(note, 400)}" for note in item.notes]
+            lines += [quoted(_text_of(item))] * bool(item.text)
+            lines += [f"    {each}" for each in diff_lines(item.diff, _DIFF_LINES)]
+        lines += _left_out(size - _MOST_AS_TEXT)
+    return "\n".join([*lines, "", *_closing(report, sections)]).rstrip()
+
+
+def as_markdown(report: Changes) -> str:
+    lines = [f"## Memory changes since {_code(report.base)} ({report.base_commit[:8]})"]
+    sections, room = _sections(report), _MARKDOWN_CHARACTERS
+    for at, (heading, size, items) in enumerate(sections):
+        lines += ["", f"### {heading} ({size:,})", ""]
+        # Each section leaves an equal share for those below it.
+        floor = room - room // (len(sections) - at)
+        for block in map(_markdown_item, items):
+            if room - len(block) - 1 < floor:
+                break
+            lines.append(block)
+            room, size = room - len(block) - 1, size - 1
+        lines += _left_out(size)
+    return "\n".join(lines) + "".join(f"\n\n{note}" for note in _closing(report, sections))
+
+
+def _markdown_item(item: Item) -> str:
+    lines = [f"- {_code(item.name)}" + f" ({item.type}) {_inline(item.title)}" * bool(item.type)]
+    lines += [f"  - {_inline(note)}" for note in item.notes]
+    for language, text in (("text", _text_of(item)), ("diff", "\n".join(diff_lines(item.diff, _DIFF_LINES)))):
+        if text:
+            fence = _ticks(text, 3)
+            lines += ["", *(f"  {each}" for each in (fence + language, *text.split("\n"), fence))]
+    return "\n".join(lines)
+
+
+def _inline(text: str) -> str:
+    """Backslash escapes would not do: GitHub still makes mentions and links of escaped text, but never of code."""
+    shown = line(text, 400)
+    return shown if _PROSE.fullmatch(shown) and not re.match(r"\d+[.)]", shown) else _code(text)
+
+
+def _code(text: str) -> str:
+    ticks = _ticks(shown := line(text, 400), 1)
+    padding = " " * ("`" in shown)
+    return f"{ticks}{padding}{shown}{padding}{ticks}"
+
+
+def _ticks(text: str, least: int) -> str:
+    """More backticks than the text has in a row, so that it cannot close them."""
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -1,0 +1,48 @@
+"""The results of `check`, for a terminal and for GitHub's annotations."""
+
+from collections.abc import Iterable
+
+from devcontext.checks.findings import Finding, Rewrite, Validation
+from devcontext.records.text import reveal
+from devcontext.render.safety import counted, line
+
+_LONGEST = 1_000
+
+
+def message(finding: Finding) -> str:
+    return line(f"{finding.cause}." + f" {finding.fix}." * bool(finding.fix), _LONGEST)
+
+
+def rewrites(made: Iterable[Rewrite]) -> list[str]:
+    return [line(f"Fixed {each.path}: {each.what}", _LONGEST) for each in made]
+
+
+def summary(result: Validation) -> str:
+    counts = {"error": result.errors, "warning": len(result.findings) - result.errors}
+    found = ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "no problems"
+    return f"Checked {counted(result.files, 'file')}: {found}."
+
+
+def as_text(result: Validation) -> str:
+    lines = [
+        f"{line(each.path, _LONGEST)}:{each.line}: {each.severity}: {message(each)} [{each.rule}]"
+        for each in result.findings
+    ]
+    return "\n".join([*rewrites(result.fixed), *lines, summary(result)])
+
+
+def as_annotations(result: Validation) -> str:
+    lines = [f"::notice file={_property(each.path)}::{_data(line(each.what, _LONGEST))}" for each in result.fixed]
+    for each in result.findings:
+        place = f"file={_property(each.path)},line={each.line},title={_property(f'devcontext: {each.rule}')}"
+        lines.append(f"::{each.severity} {place}::{_data(f'{line(each.path, _LONGEST)}: {message(each)}')}")
+    return "\n".join([*lines, summary(result)])
+
+
+def _data(text: str) -> str:
+    """The runner's own escapes. Without them, a line end in the text would start a command."""
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(reveal(text)).replace(":", "%3A").replace(",", "%2C")
