@@ -1,0 +1,184 @@
+"""Where an import reads: the repository's files, or the path that was given. Nothing here writes."""
+
+import os
+import posixpath
+import re
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from devcontext.errors import GitError, InvalidInput, NotFound, UnreadableFile
+from devcontext.records import anchors, dates
+from devcontext.records.text import decode, with_lf
+from devcontext.store.folder import LARGEST_FILE
+from devcontext.store.workspace import FOLDER, Workspace
+
+_NOT_OURS = frozenset(
+    {".git", ".obsidian", ".trash", ".venv", "node_modules", "site-packages", "third_party", "vendor", "venv"}
+)
+_PATH_LIKE = re.compile(r"[\w.@%+\-/\\]+")
+_MOST_MENTIONS = 20
+
+
+class File(NamedTuple):
+    """`name` is its path from the root or, outside the repository, from the given folder with that folder's name."""
+
+    name: str
+    path: Path
+    # The same without that folder's name.
+    inner: str
+    is_ignored: bool = False
+
+    def text(self) -> str:
+        if self.path.is_symlink():
+            raise UnreadableFile("is a symbolic link, which is not followed", "Import the file that it points to")
+        return read_text(self.path, LARGEST_FILE)
+
+
+def read_text(path: Path, most: int | None = None) -> str:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableFile("is not a file", "Give the path of a file")
+        if most and status.st_size > most:
+            raise UnreadableFile("is larger than the limit of 256 KB", "Split it")
+        return with_lf(decode(path.read_bytes()))
+    except OSError as error:
+        raise UnreadableFile(f"cannot be read ({error.strerror})", "Check its permissions") from None
+
+
+class Origin:
+    def __init__(self, workspace: Workspace, path: Path | None = None, project: str = "") -> None:
+        """`project` is this repository's name in a store that holds several."""
+        self.workspace, self.root, self.git = workspace, workspace.root, workspace.git
+        self.project = project
+        self.path = None if path is None else self.checked(path)
+
+    def checked(self, path: Path) -> Path:
+        given, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
+        # The root may itself be reached through a link, as /tmp is on macOS.
+        starts_inside = any(Path(os.path.realpath(each)) == self.root for each in given.parents)
+        if starts_inside and not real.is_relative_to(self.root):
+            raise InvalidInput(f"{path} is a symbolic link out of the repository", "Give the real path, if you mean it")
+        if not real.exists():
+            raise NotFound(f"{path} does not exist", "Check the path")
+        return real
+
+    def store(self, what: str, *usual: Path, names: tuple[str, ...] = ()) -> Path:
+        """The given path (or one of `names` in it), or else the first usual place that exists."""
+        if self.path:
+            usual = (*(self.path / name for name in names if self.path.is_dir()), self.path)
+        for path in usual:
+            if os.path.exists(path):
+                return self.checked(path)
+        raise NotFound(f"No {what} was found", "Give its path after the name of the source")
+
+    @property
+    def is_whole_repository(self) -> bool:
+        return self.path in (None, self.root)
+
+    @cached_property
+    def listing(self) -> frozenset[str]:
+        """The repository's files that git does not ignore."""
+        with suppress(GitError):
+            if self.git:
+                return frozenset(self.git.files())
+        return frozenset(_walk(self.root))
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        holders = {name.rpartition("/")[0] for name in self.listing} - {""}
+        return frozenset(holders.union(*map(anchors.parents, holders)))
+
+    def files(self, wanted: Callable[[str], object], top: Path | None = None) -> list[File]:
+        """The wanted files at or below the path, by name. A file that is named outright is always wanted."""
+        top = top or self.path or self.root
+        is_inside = top.is_relative_to(self.root)
+        start = top.relative_to(self.root).as_posix() if is_inside else top.name
+        if not top.is_dir():
+            return [File(start, top, start, is_inside and start not in self.listing)]
+        start = "" if top in (self.root, Path.home()) else f"{start}/"
+        listed = [name[len(start) :] for name in self.listing if name.startswith(start)] if is_inside else []
+        is_ignored = is_inside and not listed and top != self.root
+        below = listed if is_inside and not is_ignored else _walk(top)
+        return [
+            File(start + name, top / name, start + name if is_inside else name, is_ignored)
+            for name in sorted(name for name in below if wanted(start + name) and _is_ours(name))
+            # A listed file may be deleted, or lie in a folder that has become a link.
+            if os.path.lexists(top / name) and os.path.realpath((top / name).parent) == str((top / name).parent)
+        ]
+
+    def mentions(self, text: str, folder: str = "") -> tuple[str, ...]:
+        """The files and folders of the repository that `text` names, from the root or from `folder`."""
+        found: dict[str, None] = {}
+        for word in dict.fromkeys(_PATH_LIKE.findall(text)):
+            word = unquote(word).replace("\\", "/").rstrip(".").lstrip("@")
+            # A bare word such as "docs" is prose, even where a folder has that name.
+            if word.strip("/.") and ("/" in word or "." in word):
+                paths = [anchors.normalize(word), posixpath.normpath(posixpath.join(folder, word))]
+                paths = paths[::-1] if word.startswith(("./", "../")) else paths
+                known = [each for each in paths if each in self.listing or each in self.folders]
+                found |= dict.fromkeys(each for each in known[:1] if not each.startswith(FOLDER))
+        return tuple(found)[:_MOST_MENTIONS]
+
+    def added_at(self, files: Iterable[File]) -> dict[str, str]:
+        """When git first saw each file."""
+        names = {each.name for each in files if each.path.is_relative_to(self.root)}
+        if not (self.git and names):
+            return {}
+        boundary = self.git.shallow_boundary()
+        paths = sorted(names) if len(names) < 100 else [posixpath.commonpath(list(names)) or "."]
+        commits = self.git.log(paths, "--diff-filter=A", "--no-renames", "--name-only")
+        return {path: dates.iso(each.time) for each in commits if each.id not in boundary for path in each.paths}
+
+    def ours(self, projects: Iterable[tuple[str, str]]) -> set[str]:
+        """Which of a store's `(project, its folder if known)` are this repository."""
+        pairs = set(projects)
+        if self.project:
+            wanted = self.project.replace("\\", "/").rstrip("/").casefold()
+            found = {name for name, _ in pairs if wanted in (name.replace("\\", "/").casefold(), _last(name))}
+            if not found:
+                known = ", ".join(sorted({name for name, _ in pairs})[:20]) or "none"
+                raise NotFound(f"The store has no project {self.project!r}", f"Use one of: {known}")
+            return found
+        homes = (
+            {self.root, self.git.common_dir.parent} if self.git and self.git.common_dir.name == ".git" else {self.root}
+        )
+        if found := {name for name, folder in pairs if folder and any(map(Path(folder).is_relative_to, homes))}:
+            return found
+        # A store from another machine: the name decides, unless it is in doubt or the folder is another one here.
+        remote = self.git.setting("remote.origin.url").removesuffix(".git") if self.git else ""
+        own_names = {_last(remote), *(home.name.casefold() for home in homes)} - {""}
+        elsewhere = {name for name, folder in pairs if folder and os.path.isdir(folder)}
+        alike = {pair for pair in pairs if own_names & set(map(_last, pair)) and pair[0] not in elsewhere}
+        found = {name for name, _ in alike}
+        return found if len(found) == 1 or not any(folder for _, folder in alike) else set()
+
+
+def another_project(name: str) -> str:
+    return f"It belongs to the project {name}. If that is this repository, pass --project."
+
+
+def _last(path: str) -> str:
+    return re.split(r"[/\\:]", path.rstrip("/\\"))[-1].casefold()
+
+
+def _is_ours(name: str) -> bool:
+    *folders, last = name.split("/")
+    is_litter = last.startswith(("._", ".#", "~$"))
+    return not is_litter and not any(each in _NOT_OURS or each.startswith(FOLDER) for each in folders)
+
+
+def _walk(top: Path) -> Iterator[str]:
+    closed: list[OSError] = []
+    for folder, below, names in os.walk(top, onerror=closed.append):
+        below[:] = [each for each in below if each not in _NOT_OURS]
+        start = Path(folder).relative_to(top)
+        yield from ((start / name).as_posix() for name in names)
+    for error in closed:
+        if Path(error.filename) == top:
+            raise error

@@ -1,0 +1,1 @@
+"""One module a source. Each has `read(origin)`, which yields items and word of what it left out."""
