@@ -9,7 +9,7 @@ from devcontext.agents import changes, servers
 from devcontext.agents.changes import CREATED, FAILED, MANUAL, UNCHANGED, UPDATED, Change, Editor
 from devcontext.agents.edits import NAME
 from devcontext.agents.layout import SHARED_INSTRUCTIONS, Layout, Part
-from devcontext.agents.places import Target, on_path, own_program
+from devcontext.agents.places import NOT_ON_PATH, Target, on_path, own_program
 from devcontext.agents.table import AGENTS, HOOKS, INSTRUCTIONS, RULES, SERVER
 from devcontext.search.library import Library
 
@@ -61,9 +61,7 @@ class Agents:
         return Snippet(agent, part.file.shown, part.edit.add(""))
 
     def warnings(self) -> list[str]:
-        if on_path(NAME):
-            return []
-        return ["devcontext is not on PATH, so agents cannot start it. Run `uv tool install .` in its clone."]
+        return [] if on_path(NAME) else [f"Agents will not find the `{NAME}` command. {NOT_ON_PATH}."]
 
     def introduce(self) -> Report:
         """Put the block in AGENTS.md, for whichever agent comes."""

@@ -10,6 +10,7 @@ from devcontext.agents.edits import NAME, Edit, OwnFile
 from devcontext.agents.json_edits import Hooks, WithRequired
 from devcontext.agents.places import Target
 
+_ALWAYS = dict.fromkeys(("SessionStart", "UserPromptSubmit", "PreCompact", "Stop", "SessionEnd"), "")
 _SECONDS = 10
 # Codex refuses more than this for SessionEnd.
 _SECONDS_AT_END = 3
@@ -21,7 +22,7 @@ def _command(target: Target, agent: str) -> str:
 
 
 def _grouped(target: Target, agent: str, events: dict[str, str], *, unit: int = 1, **more: str) -> Edit:
-    """`events` maps each to the tools that it is for."""
+    """`events` maps each to its matcher."""
     # A shell that cannot find us exits 127, which agents show as an error or take as a refusal.
     # This spelling is one that sh and PowerShell share.
     command = f"{_command(target, agent)}; exit 0"
@@ -34,28 +35,28 @@ def _grouped(target: Target, agent: str, events: dict[str, str], *, unit: int = 
 
 
 def claude_code(target: Target) -> Edit:
-    edits = "Edit|MultiEdit|Write|NotebookEdit"
-    events = {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": f"Read|{edits}|Bash", "PostToolUse": edits}
-    return _grouped(target, "claude-code", events | {"PostToolUseFailure": "Bash", "Stop": "", "SessionEnd": ""})
+    edits, shells = "Edit|MultiEdit|Write|NotebookEdit", "Bash|PowerShell"
+    tools = {"PreToolUse": f"Read|{edits}|{shells}", "PostToolUse": edits, "PostToolUseFailure": shells}
+    return _grouped(target, "claude-code", _ALWAYS | tools)
 
 
 def codex(target: Target) -> Edit:
-    tools = "apply_patch|Bash"
-    events = {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools, "PostToolUse": tools}
-    events |= {"Stop": "", "SessionEnd": ""}
-    return _grouped(target, "codex", events, commandWindows=_command(target, "codex"))
+    tools = dict.fromkeys(("PreToolUse", "PostToolUse"), "apply_patch|Bash")
+    return _grouped(target, "codex", _ALWAYS | tools, commandWindows=_command(target, "codex"))
 
 
 def gemini(target: Target) -> Edit:
-    tools = "^(read_file|replace|write_file|run_shell_command)$"
-    events = {"SessionStart": "", "BeforeAgent": "", "AfterTool": tools, "AfterAgent": "", "SessionEnd": ""}
+    # An automatic compression is announced before every model call, so only a manual one is worth a process.
+    events = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterAgent", "SessionEnd"), "")
+    events |= {"PreCompress": "manual", "AfterTool": "^(read_file|replace|write_file|run_shell_command)$"}
     return _grouped(target, "gemini", events, unit=1_000)
 
 
 def cursor(target: Target) -> Edit:
-    events = ("sessionStart", "beforeSubmitPrompt", "postToolUse", "preCompact", "stop", "sessionEnd")
+    events = ("sessionStart", "beforeSubmitPrompt", "preCompact", "stop", "sessionEnd")
+    tools = ("postToolUse", "postToolUseFailure", "afterFileEdit")
     entry = {"command": _command(target, "cursor"), "timeout": _SECONDS}
-    return WithRequired(Hooks(dict.fromkeys(events, entry)), ("version",), 1)
+    return WithRequired(Hooks(dict.fromkeys(events + tools, entry)), ("version",), 1)
 
 
 def opencode(target: Target) -> Edit:

@@ -5,9 +5,11 @@ const PROGRAM = ["devcontext"];
 const TIMEOUT_MS = 10000;
 const TOOLS = { read: "Read", edit: "Edit", multiedit: "Edit", write: "Write", bash: "Bash", apply_patch: "apply_patch" };
 
+const joined = (...texts) => texts.filter(Boolean).join("\n\n");
+
 export const DevContext = async ({ directory, client }) => {
   const briefs = new Map();
-  const beforeCall = new Map();
+  const reminders = new Map();
   let isMissing = false;
 
   const run = (event) =>
@@ -40,10 +42,6 @@ export const DevContext = async ({ directory, client }) => {
 
   const start = (session, source) => briefs.set(session, ask("SessionStart", session, { source })).get(session);
   const brief = (session) => briefs.get(session) ?? start(session, "startup");
-  const call = (tool, args) => ({
-    tool_name: TOOLS[tool],
-    tool_input: { file_path: args?.filePath, command: args?.command ?? args?.patchText },
-  });
 
   return {
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
@@ -54,25 +52,31 @@ export const DevContext = async ({ directory, client }) => {
       await brief(sessionID);
       const typed = output.parts.filter((part) => part.type === "text" && !part.synthetic);
       if (!typed.length) return;
-      const text = await ask("UserPromptSubmit", sessionID, { prompt: typed.map((part) => part.text).join("\n") });
+      const prompt = typed.map((part) => part.text).join("\n");
+      const text = joined(await reminders.get(sessionID), await ask("UserPromptSubmit", sessionID, { prompt }));
+      reminders.delete(sessionID);
       // A part of the message stays in the conversation; `synthetic` keeps it off the screen.
       if (text) output.parts.push({ ...typed.at(-1), id: `${typed.at(-1).id}m`, text, synthetic: true });
     },
-    "tool.execute.before": async ({ tool, sessionID, callID }, output) => {
-      // Nothing can be shown to the model yet, so the answer waits for the tool's result.
-      if (tool === "bash") beforeCall.set(callID, await ask("PreToolUse", sessionID, call(tool, output.args)));
-    },
-    "tool.execute.after": async ({ tool, sessionID, callID, args }, output) => {
+    // Nothing can be shown to the model before a tool runs, so memory follows the tool's result.
+    "tool.execute.after": async ({ tool, sessionID, args }, output) => {
       if (!Object.hasOwn(TOOLS, tool) || typeof output?.output !== "string") return;
-      const tool_response = tool === "bash" ? { output: output.output, exit_code: output.metadata?.exit } : {};
-      const texts = [beforeCall.get(callID), await ask("PostToolUse", sessionID, { ...call(tool, args), tool_response })];
-      beforeCall.delete(callID);
-      output.output = [output.output, ...texts.filter(Boolean)].join("\n\n");
+      const text = await ask("PostToolUse", sessionID, {
+        tool_name: TOOLS[tool],
+        tool_input: { file_path: args?.filePath, command: args?.command ?? args?.patchText, workdir: args?.workdir },
+        tool_response: tool === "bash" ? { output: output.output, exit_code: output.metadata?.exit } : {},
+      });
+      if (text) output.output += `\n\n${text}`;
     },
     event: async ({ event }) => {
       const session = event.properties?.sessionID;
       if (event.type === "session.compacted") await start(session, "compact");
-      if (event.type === "session.idle") await ask("Stop", session);
+      // A turn that has ended cannot be added to, so the reminder goes with the next prompt.
+      if (event.type === "session.idle") await reminders.set(session, ask("Stop", session)).get(session);
+    },
+    dispose: async () => {
+      await Promise.all([...reminders.values()]);
+      await Promise.all([...briefs.keys()].map((session) => ask("SessionEnd", session)));
     },
   };
 };

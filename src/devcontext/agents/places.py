@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from devcontext.agents.edits import NAME
 
+NOT_ON_PATH = "Put devcontext on PATH: run `uv tool install .` in its clone"
+
 
 class Target(NamedTuple):
     """What an entry is written for. `repository` is empty outside one that has a memory."""

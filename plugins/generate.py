@@ -1,0 +1,37 @@
+"""Writes the plugin's manifests, server and hooks from what `devcontext install` writes. A test holds them current."""
+
+from pathlib import Path
+
+from devcontext import __version__
+from devcontext.agents import hooking, servers
+from devcontext.agents.places import Target
+from devcontext.records.jsontext import dumps
+
+PLUGIN = Path(__file__).parent / "devcontext"
+ABOUT = {
+    "name": "devcontext",
+    "version": __version__,
+    "description": "Hands the agent this repository's memory at each prompt and edit. Needs devcontext on PATH.",
+    "author": {"name": "devcontext"},
+    "license": "MIT",
+    "skills": "./skills/",
+}
+AGENTS = {
+    "claude-code": (".claude-plugin", servers.claude_code, hooking.claude_code),
+    "codex": (".codex-plugin", servers.codex, hooking.codex),
+}
+
+
+def files() -> dict[Path, str]:
+    made = {}
+    for agent, (manifest, server, hooks) in AGENTS.items():
+        parts = {"mcpServers": f"./{agent}/mcp.json", "hooks": f"./{agent}/hooks.json"}
+        made[PLUGIN / manifest / "plugin.json"] = dumps(ABOUT | parts)
+        made[PLUGIN / parts["mcpServers"]] = dumps({"mcpServers": {"devcontext": server(Target()).entry}})
+        made[PLUGIN / parts["hooks"]] = hooks(Target()).add("")
+    return made
+
+
+if __name__ == "__main__":
+    for path, text in files().items():
+        path.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,1 @@
+"""Finds what is broken in a setup. Each finding that is not `ok` names its fix."""

@@ -1,0 +1,59 @@
+"""Checks of what agents and reviewers have been doing, and of what agents are allowed."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+from devcontext.doctor.findings import DAY, OK, WARNING, Finding, ago
+from devcontext.errors import Denied
+from devcontext.policy.assignments import Grants
+from devcontext.policy.audit import Audit
+from devcontext.records import dates
+from devcontext.review import queue
+from devcontext.search.library import Library
+from devcontext.sessions.housekeeping import ERROR_LOG
+from devcontext.store.workspace import Workspace
+
+_PATIENCE = 14 * DAY
+_ERRORS_MATTER_FOR = 7 * DAY
+
+
+def last_use(workspace: Workspace) -> Iterator[Finding]:
+    for event in Audit(workspace).events(action="allowed"):
+        with suppress(ValueError):
+            idle = time.time() - dates.seconds_of(event.time)
+            detail = f"{event.client or 'An agent'} used the memory {ago(idle)}"
+            fix = "If agents have worked here since, mend the findings above, or add hooks with `devcontext install`"
+            yield Finding("last use", *((WARNING, detail, fix) if idle > _PATIENCE else (OK, detail, "")))
+            return
+    yield Finding("last use", OK, "No agent has used the memory in this clone yet")
+
+
+def waiting(library: Library) -> Iterator[Finding]:
+    times = library.inspect(lambda view: [view.snapshot.times[row] for row in queue.pending(view)])
+    age = time.time() - min(filter(None, times), default=time.time())
+    detail = f"{len(times):,} waiting; the oldest came {ago(age)}" if times else "Nothing is waiting"
+    yield Finding("queue", *((WARNING, detail, "Run `devcontext review`") if age > _PATIENCE else (OK, detail, "")))
+
+
+def grants(workspace: Workspace) -> Iterator[Finding]:
+    door = Grants(workspace)
+    door.defined()
+    assignments = door.assignments()
+    try:
+        for assignment in assignments:
+            door.access(assignment.clients)
+    except Denied as denial:
+        yield Finding("grants", WARNING, f"For {assignment.clients}: {denial.cause}", denial.fix)
+    else:
+        in_force = ", ".join(f"{each.grant} for {each.clients}" for each in assignments)
+        yield Finding("grants", OK, f"In force: {in_force}" if in_force else "No agent is restricted")
+
+
+def hook_errors(workspace: Workspace) -> Iterator[Finding]:
+    since = dates.iso(time.time() - _ERRORS_MATTER_FOR)
+    for log in (store.folder / ERROR_LOG for store in workspace.locals):
+        lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.is_file() else []
+        if recent := [line for line in lines if line[:4].isdigit() and line >= since]:
+            detail = f"{len(recent):,} in the last 7 days. The latest: {recent[-1]}"
+            yield Finding("hook errors", WARNING, detail, f"Mend its cause, then delete {log}")
