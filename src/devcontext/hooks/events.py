@@ -82,7 +82,7 @@ def _of_tool(agent: Agent, event: Event, payload: dict[str, Any]) -> Event | Non
     event = event._replace(
         kind=TOOL,
         files=use.files,
-        wants_files=is_first_chance and bool(use.files),
+        wants_files=is_first_chance and moment != _FAILED and bool(use.files),
         has_edited=use.edits and moment == _AFTER,
         command=use.command if is_first_chance or output else "",
         output=output,

@@ -30,9 +30,11 @@ class Exchange:
 
             reply = _formatted(agent, event, *respond(agent, event, self.log))
         if reply or agent.name == "cursor":
-            # Not through sys.stdout: a buffer that a closed pipe leaves full would change the exit code.
-            with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as out:
-                out.write(json.dumps(reply).encode() + b"\n")
+            try:
+                print(json.dumps(reply), flush=True)
+            except BrokenPipeError:
+                # The agent has gone. Python flushes again at exit, and a second failure would change the exit code.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
     def log(self, error: BaseException) -> None:
         with suppress(Exception):

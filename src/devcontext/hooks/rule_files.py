@@ -25,10 +25,13 @@ _FOLLOW_IMPORTS = ("claude-code", "gemini")
 _MOST_BYTES = 256 * 1024
 
 
-@cache
 def is_loaded(agent: str, root: Path, cwd: str, source: str) -> bool:
     """`source` is a path from the root, perhaps with `#section`."""
-    name = source if os.path.isfile(root / source) else source.rpartition("#")[0]
+    return _loads(agent, root, cwd, source if os.path.isfile(root / source) else source.rpartition("#")[0])
+
+
+@cache
+def _loads(agent: str, root: Path, cwd: str, name: str) -> bool:
     if not _is_inside(file := root / name, root):
         return False
     if any(f"/{own}" in f"/{name}" for own in _OWN.get(agent, ())):

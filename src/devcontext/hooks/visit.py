@@ -17,7 +17,7 @@ from devcontext.sessions.conversation import BRIEF_OWED, BRIEFED, EDITED, RAN_CO
 
 # A cold index is answered from this many files, and built by another process if more than a few were read.
 _MOST_READS, _FEW_READS = 200, 24
-_MOST_FOR_FILES, _MOST_FOR_PROMPT = 12, 5
+_MOST_FOR_FILES, _MOST_FOR_PROMPT = 8, 5
 
 
 def respond(agent: Agent, event: Event, log: Callable[[BaseException], None]) -> tuple[str, str]:
@@ -96,19 +96,26 @@ class Visit:
                 lambda: memory.sessions.triggered(f"{event.command}\n{event.output}"),
             )
         if event.wants_files and files:
-            names = [file[len(str(memory.root)) :].lstrip("/\\") for file in files]
-            self._recall(
-                "get_file_context",
-                " ".join(names),
-                injections.of_files(names),
-                lambda: memory.file_context(files, limit=_MOST_FOR_FILES),
-            )
+            self._govern(files)
+
+    def _govern(self, files: list[str]) -> None:
+        memory, conversation = self._memory, self._conversation
+        names = [file[len(str(memory.root)) :].lstrip("/\\") for file in files]
+        # Coming back to a file brings only what ranks first for it, or each edit would dig up eight more.
+        told = () if conversation.told.issuperset(files) else conversation.told
+        self._recall(
+            "get_file_context",
+            " ".join(names),
+            injections.of_files(names),
+            lambda: memory.sessions.governing(files, _MOST_FOR_FILES, told, self._has_source),
+            *files,
+        )
 
     def _finish(self) -> None:
         sessions, event, conversation = self._memory.sessions, self._event, self._conversation
         if event.kind == events.STOP:
             staged = sessions.staged_since(conversation.began)
-            if new := [each for each in staged if conversation.claim(f"announced {each}")]:
+            if new := conversation.claim(*(f"announced {each}" for each in staged)):
                 self.for_person = f"devcontext: {counted(len(new), 'proposal')} staged. Run `devcontext review`."
                 conversation.mark(SETTLED)
             if event.may_remind and sessions.needs_reminder(conversation) and conversation.claim(SETTLED):
@@ -122,34 +129,38 @@ class Visit:
         from devcontext.render.brief import brief
 
         conversation, opening = self._conversation, self._memory.sessions.opening()
-        is_partial = bool(self._memory.index.unread)
-        if is_partial and conversation.has(BRIEFED):
+        if opening.is_partial and conversation.has(BRIEFED):
             return Reply("")
         with conversation.held():
+            # Another hook may have got there first.
             is_second = conversation.has(BRIEFED) and not conversation.has(BRIEF_OWED)
             reply = Reply("") if is_second else brief(opening, self._is_news)
-            conversation.note_brief(reply.ids, is_partial=is_partial)
+            conversation.note_brief(reply.ids, is_partial=opening.is_partial)
         return reply
 
-    def _recall(self, tool: str, query: str, occasion: injections.Occasion, find: Callable[[], Results]) -> None:
+    def _recall(
+        self, tool: str, query: str, occasion: injections.Occasion, find: Callable[[], Results], *files: str
+    ) -> None:
         def answer() -> Reply:
             if not (found := find()):
                 return Reply("")
             # Agents run several tools at once, and only one of their hooks may give each memory.
             with self._conversation.held():
                 reply = injections.memories(occasion, injections.only(found, self._is_news))
-                self._conversation.note_told(reply.ids)
+                self._conversation.note_told((*reply.ids, *files) if reply.ids else ())
             return reply
 
         self._deliver(tool, query, answer)
 
     def _is_news(self, entry: Entry) -> bool:
-        if entry.source.startswith("rules:"):
-            from devcontext.hooks.rule_files import is_loaded
+        return entry.id not in self._conversation.told and not self._has_source(entry.source)
 
-            if is_loaded(self._agent.name, self._memory.root, self._event.cwd, entry.source.removeprefix("rules:")):
-                return False
-        return not self._conversation.was_told(entry.id)
+    def _has_source(self, source: str) -> bool:
+        if not source.startswith("rules:"):
+            return False
+        from devcontext.hooks.rule_files import is_loaded
+
+        return is_loaded(self._agent.name, self._memory.root, self._event.cwd, source.removeprefix("rules:"))
 
     def _deliver(self, tool: str, query: str, answer: Callable[[], Reply]) -> None:
         via = f"hook:{self._event.name}"

@@ -1,4 +1,4 @@
-"""What hooks remember of one conversation: ids and marks, never text. Several hooks may append at once."""
+"""What hooks remember of one conversation: ids, paths and marks. Several hooks may append at once."""
 
 import hashlib
 import json
@@ -31,7 +31,8 @@ class Conversation:
         self._listener = subagent
         self._began = 0.0
         self._marks: set[str] = set()
-        self._told: set[str] = set()
+        # The ids of the memories that the model was given, and the paths that it was given them for.
+        self.told: set[str] = set()
         self._load()
 
     @property
@@ -47,30 +48,27 @@ class Conversation:
 
     def mark(self, mark: str) -> None:
         if mark not in self._marks:
-            self._append(mark=mark)
+            self._append(marks=[mark])
 
-    def claim(self, mark: str) -> bool:
-        """Set the mark, and say whether this call was the first to."""
-        if self.has(mark):
-            return False
+    def claim(self, *marks: str) -> list[str]:
+        """Set the marks, and return those that this call was the first to set."""
+        if self._marks.issuperset(marks):
+            return []
         with self.held():
-            is_first = not self.has(mark)
-            self.mark(mark)
-        return is_first
-
-    def was_told(self, memory_id: str) -> bool:
-        return memory_id in self._told
+            if new := [mark for mark in marks if mark not in self._marks]:
+                self._append(marks=new)
+        return new
 
     def note_told(self, ids: Iterable[str]) -> None:
         if ids := list(ids):
             self._append(told=ids)
 
     def note_brief(self, ids: Iterable[str], *, is_partial: bool) -> None:
-        self._append(told=list(ids), mark=BRIEFED, owed=is_partial)
+        self._append(told=list(ids), marks=[BRIEFED], owed=is_partial)
 
     def forget(self) -> None:
         """The model's context was emptied."""
-        if self._told or self.has(BRIEFED):
+        if self.told or self.has(BRIEFED):
             self._append(forget=True)
 
     @contextmanager
@@ -101,14 +99,13 @@ class Conversation:
 
     def _apply(self, note: dict[str, Any]) -> None:
         self._began = self._began or float(note.get("began", 0))
-        is_ours, mark = note.get("to") == self._listener, note.get("mark")
-        if mark and (is_ours or mark not in (BRIEFED, BRIEF_OWED)):
-            self._marks.add(mark)
+        is_ours = note.get("to") == self._listener
+        self._marks.update(mark for mark in note.get("marks", ()) if is_ours or mark not in (BRIEFED, BRIEF_OWED))
         if not is_ours:
             return
         if note.get("forget"):
-            self._told.clear()
+            self.told.clear()
             self._marks.discard(BRIEFED)
-        self._told.update(note.get("told", ()))
+        self.told.update(note.get("told", ()))
         if "owed" in note:
             (self._marks.add if note["owed"] else self._marks.discard)(BRIEF_OWED)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from devcontext.errors import DevContextError, NotInitialized
 from devcontext.search.filters import Filters
 from devcontext.search.library import Library
 from devcontext.search.results import Entry, Results
+from devcontext.search.upkeep import Upkeep
 from devcontext.sessions.conversation import Conversation
 from devcontext.store.lock import locked
 
@@ -73,7 +74,7 @@ class Sessions:
 
     @property
     def captures_automatically(self) -> bool:
-        return bool(getattr(self._workspace.user_settings(), "auto_capture", False))
+        return self._workspace.user_settings().auto_capture
 
     def conversation(self, agent: str, session: str, subagent: str = "") -> Conversation:
         return Conversation(self._workspace, agent, session, subagent)
@@ -81,7 +82,17 @@ class Sessions:
     def opening(self) -> Opening:
         from devcontext.sessions import opening
 
-        return opening.Opening(*self._library.recall(opening.served), *self._library.inspect(opening.unreviewed))
+        served = self._library.recall(opening.served)
+        # Asked now, because the next look at a cold index reads further.
+        is_partial = bool(Upkeep(self._library).unread)
+        return opening.Opening(*served, is_partial, *self._library.inspect(opening.unreviewed))
+
+    def governing(
+        self, files: Sequence[str], limit: int, told: Collection[str], has_source: Callable[[str], bool]
+    ) -> Results:
+        from devcontext.sessions.unheard import governing
+
+        return self._library.recall(governing, files, limit, told, has_source)
 
     def triggered(self, text: str) -> Results:
         from devcontext.sessions.triggers import triggered

@@ -43,7 +43,7 @@ def record(
     handoff, now = staged[0].id, dates.now()
     work = work or Work(names.new_id("session"), "", str(given.get("author") or ""), now, root)
     log.save(work._replace(closed_at=now, handoff=handoff, digest=library.inspect(_digest_of, handoff)))
-    if work.id == own:
+    if not named or work.id == own:
         log.release(connection)
     return staged
 

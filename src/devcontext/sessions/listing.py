@@ -32,7 +32,7 @@ def _passes(entry: Entry, filters: Filters) -> bool:
     time = dates.seconds_of(entry.created_at) if entry.created_at else 0
     return (
         filters.status in ("", entry.status)
-        and filters.scope in ("", entry.scope)
+        and (not filters.scope or filters.scope == entry.scope)
         and {tag.casefold() for tag in filters.tags} <= {tag.casefold() for tag in entry.tags}
         and (filters.since or 0) <= time <= (time if filters.until is None else filters.until)
     )

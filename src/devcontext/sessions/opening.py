@@ -23,6 +23,7 @@ class Opening(NamedTuple):
     pinned: Results
     tasks: Results
     warnings: list[str]
+    is_partial: bool
     work: list[Entry]
     waiting: int
 

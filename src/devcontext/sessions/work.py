@@ -22,6 +22,8 @@ _FILE = "session.json"
 _IDLE_SECONDS = dates.DAY // 2
 # Long enough to outwait another reader's glance at the same lock.
 _GLANCE_SECONDS = 0.01
+# Each lock is an open file, and an HTTP server never learns that a client has gone.
+_MOST_HELD = 100
 
 # By work tree and connection. A server may close and reopen a repository's memory, and the lock must outlive that.
 _held: dict[tuple[Path, str], tuple[str, ExitStack]] = {}
@@ -81,6 +83,8 @@ class WorkLog:
         with suppress(Conflict):
             stack.enter_context(locked(self.save(work), 1))
         _held[self._workspace.root, connection] = work.id, stack
+        if len(_held) > _MOST_HELD:
+            _held.pop(next(iter(_held)))[1].close()
 
     def release(self, connection: str) -> None:
         if held := _held.pop((self._workspace.root, connection), None):

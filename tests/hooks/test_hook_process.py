@@ -1,0 +1,117 @@
+"""The hook as a process: it exits with 0, stays light, and never waits for the index."""
+
+import shutil
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hook_events import WEBHOOK_FILE, Answer, Chat, error_log
+from projects import COMMAND, Project
+
+from devcontext import hooks
+
+
+def edit_event(project):
+    chat = Chat(project)
+    return chat.event("PreToolUse", **chat.file_call())
+
+
+def imported(project, event, **env):
+    done = project.spawn("hook", "claude-code", stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1", **env})
+    return Answer(done.out), {line.rpartition("|")[2].strip() for line in done.err.splitlines()}
+
+
+def test_the_edit_hook_loads_nothing_heavy_and_starts_no_process(project):
+    project.memory.add("decision", "Guard", "x", files=[WEBHOOK_FILE])
+    project.commit()
+    time.sleep(0.05)  # Files younger than one tick of the disk's clock are not cached.
+    project.run("reindex")
+    project.run("file-context", WEBHOOK_FILE)
+    answer, modules = imported(project, edit_event(project))
+    assert answer.titles == ["Guard"]
+    assert not modules & {"click", "mcp", "whoosh", "rich", "git", "subprocess", "yaml", "tree_sitter"}
+    _, modules = imported(project, Chat(project).event("UserPromptSubmit", prompt="guard"))
+    assert "devcontext.memory" in modules and not modules & {"click", "mcp"}
+
+
+def test_an_event_that_needs_nothing_does_not_open_the_memory(project):
+    chat = Chat(project)
+    assert "devcontext.memory" not in imported(project, chat.event("PostToolUse", **chat.file_call(tool="Read")))[1]
+    assert "devcontext.memory" not in imported(project, edit_event(project), DEVCONTEXT_NO_HOOKS="1")[1]
+
+
+@pytest.mark.parametrize("stdin", [b"", b"[1]", b"{", b"\xff\xfe\xfd", b"{}", b"[" * 100_000])
+def test_a_bad_event_is_logged_and_breaks_nothing(project, stdin):
+    done = project.spawn("hook", "codex", stdin=stdin)
+    assert done.out == "" and "The event" in done.err and "codex" in error_log(project)
+
+
+@pytest.mark.parametrize("given", [None, 3, [], {"file_path": 7}, {"file_path": "a\0b"}, {"file_path": "x" * 5_000}])
+def test_odd_tool_input_is_passed_over(project, given):
+    assert Chat(project).send("PreToolUse", tool_name="Edit", tool_input=given).text == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_event_piped_by_powershell_reads_the_same(project, encoding):
+    project.memory.add("decision", "Überweisung → bank", "x", files=[WEBHOOK_FILE])
+    done = project.spawn("hook", "claude-code", stdin=edit_event(project).encode(encoding), env={"LC_ALL": "C"})
+    assert Answer(done.out).titles == ["Überweisung → bank"]
+
+
+def test_an_unknown_agent_is_named(project):
+    assert "Use one of: claude-code" in project.spawn("hook", "emacs", stdin="{}").err
+
+
+def test_a_repository_without_memory_is_left_untouched(git_repo, home):
+    bare, before = Project(git_repo.root), set(git_repo.root.parent.rglob("*"))
+    chat = Chat(bare)
+    assert chat.start().raw == chat.before_edit().raw == chat.after_edit().raw == chat.stop().raw == {}
+    bare.spawn("hook", "codex", stdin="{")
+    assert set(git_repo.root.parent.rglob("*")) == before
+
+
+def test_broken_memory_is_reported_once_and_the_log_stays_small(project):
+    project.write(".devcontext/config.json", '{"format_version": 99}')
+    project.write(".git/devcontext/hook-errors.log", "old line\n" * 10_000)
+    first = (chat := Chat(project)).start()
+    assert first.text == "" and "Upgrade devcontext" in first.notice
+    assert chat.before_edit().raw == {}
+    assert error_log(project).count("NewerFormat") == 2 and len(error_log(project)) < 65_536
+
+
+def test_an_agent_that_stops_listening_causes_no_failure(project):
+    project.memory.add("decision", "Guard", "x", files=[WEBHOOK_FILE])
+    hook = subprocess.Popen([*COMMAND, "hook", "claude-code"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+    hook.stdout.close()
+    hook.stdin.write(edit_event(project).encode())
+    hook.stdin.close()
+    assert hook.wait(60) == 0
+
+
+def test_a_hook_gives_up_on_input_that_never_ends(project):
+    code = f"import {hooks.__name__} as hooks; hooks._DEADLINE_SECONDS = 0.2; hooks.run('codex')"
+    with subprocess.Popen([COMMAND[0], "-c", code], stdin=subprocess.PIPE, cwd=project.root) as hook:
+        assert hook.wait(60) == 0
+    assert "gave up" in error_log(project)
+
+
+def test_parallel_hooks_give_a_memory_once(project):
+    project.memory.add("decision", "Guard", "x", files=[WEBHOOK_FILE])
+    with ThreadPoolExecutor(3) as pool:
+        done = pool.map(lambda event: project.spawn("hook", "claude-code", stdin=event), [edit_event(project)] * 3)
+    assert [title for each in done for title in Answer(each.out).titles] == ["Guard"]
+
+
+def test_a_cold_index_answers_in_part_and_is_built_behind_the_hook(project):
+    for number in range(260):
+        project.write(f".devcontext/decisions/{number:03}.md", f"# Decision {number}\n")
+    project.write(".devcontext/tasks/last.md", "# The last task\n")
+    shutil.rmtree(project.root / ".git/devcontext-cache", ignore_errors=True)
+    chat = Chat(project)
+    brief = Answer(project.spawn("hook", "claude-code", stdin=chat.event("SessionStart")).out)
+    assert "index is not ready" in brief.text and not brief.titles
+    deadline = time.monotonic() + 90
+    while not list(project.root.glob(".git/devcontext-cache/index-*/[0-9]*")) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert chat.shell("ls").titles == ["The last task"]
