@@ -1,0 +1,8 @@
+- id: devcontext-check
+  name: devcontext check
+  description: Validate the memory in .devcontext/. Takes --fix, --stale and --pending as args.
+  entry: devcontext check
+  language: python
+  # Deleting a memory can break a link, and editing code can make a memory stale, so no list of files is enough.
+  always_run: true
+  pass_filenames: false

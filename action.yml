@@ -1,0 +1,83 @@
+name: devcontext
+description: Check the repository's memory, and write what the change does to it into the job summary.
+branding:
+  icon: book-open
+  color: blue
+
+inputs:
+  base:
+    description: The revision to compare with. By default the pull request's base, or else the commit before the push.
+    default: ""
+  fail-on-stale:
+    description: Fail if a memory's code has changed or is gone (true or false).
+    default: "false"
+  fail-on-pending:
+    description: Fail if a candidate waits for review (true or false).
+    default: "false"
+  python-version:
+    description: The Python that runs devcontext. The job's own Python is left as it is.
+    default: "3.13"
+
+outputs:
+  report:
+    description: The path of the Markdown report, for a later step that posts it.
+    value: ${{ steps.report.outputs.path }}
+
+# Values reach the scripts through `env` alone, because a branch name can hold shell syntax.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: ${{ inputs.python-version }}
+        update-environment: false
+
+    - id: install
+      name: Install devcontext
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      # -I keeps Python from importing anything from the checkout.
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/devcontext"
+        bin="$RUNNER_TEMP/devcontext/bin"
+        [ -d "$bin" ] || bin="$RUNNER_TEMP/devcontext/Scripts"
+        "$bin/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "python=$bin/python" >> "$GITHUB_OUTPUT"
+
+    - id: report
+      name: Write the report
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        BASE: ${{ inputs.base }}
+        TARGET: ${{ github.base_ref }}
+        BEFORE: ${{ github.event.before }}
+      run: |
+        base="${BASE:-${TARGET:+origin/$TARGET}}"
+        # A first or forced push has no earlier commit here; the trusted branch is then the base.
+        if [ -z "$base" ] && git cat-file -e "$BEFORE^{commit}" 2>/dev/null; then base="$BEFORE"; fi
+        report="$RUNNER_TEMP/devcontext-report.md"
+        "$PYTHON" -I -m devcontext diff --format markdown -- "$base" > "$report"
+        cat "$report" >> "$GITHUB_STEP_SUMMARY"
+        echo "path=$report" >> "$GITHUB_OUTPUT"
+
+    - id: check
+      name: Check the memory
+      if: ${{ !cancelled() && steps.install.outcome == 'success' }}
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        STALE: ${{ inputs.fail-on-stale }}
+        PENDING: ${{ inputs.fail-on-pending }}
+      run: |
+        flags=(--format github)
+        for pair in "stale:$STALE" "pending:$PENDING"; do
+          case "${pair#*:}" in
+            true | True | TRUE) flags+=("--${pair%%:*}") ;;
+            false | False | FALSE | "") ;;
+            *) echo "::error::fail-on-${pair%%:*} must be true or false"; exit 2 ;;
+          esac
+        done
+        "$PYTHON" -I -m devcontext check "${flags[@]}"
