@@ -4,6 +4,8 @@ import pytest
 from projects import WEBHOOK, Project
 from repos import Repo
 
+_SETTINGS = ("EDITOR", "VISUAL", "NO_COLOR", "APPDATA", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME")
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
@@ -11,7 +13,7 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     folder.mkdir()
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_", "DEVCONTEXT_", "GITHUB_")) or name in ("EDITOR", "VISUAL", "NO_COLOR"):
+        if name.startswith(("GIT_", "XDG_", "DEVCONTEXT_", "GITHUB_", "OTEL_")) or name in _SETTINGS:
             monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(folder))

@@ -204,9 +204,7 @@ class Memory:
 
     def record_session(self, goal: str, summary: str = "", *, scope: str = "", **fields: Any) -> list[Staged]:
         """Stage a summary, then each of its `decisions`, `discoveries` and `remaining_work`."""
-        from devcontext.review import summaries
-
-        return summaries.record_session(self._library, goal, summary, scope, fields)
+        return self.sessions.record(goal, summary, scope, fields)
 
     def feedback(self, memory_id: str, outcome: str, *, session: str = "") -> Feedback:
         """`outcome` is success, failure, helpful or irrelevant. A named session counts once."""

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from devcontext.cli import console
+from devcontext.errors import DevContextError
 from devcontext.render.safety import counted
 
 
@@ -51,7 +52,10 @@ def watch() -> None:
     memory = options.memory()
     memory.project.require()
     console.note(f"Watching the memory of {memory.root}. Ctrl-C stops.")
-    memory.index.watch(lambda count: console.note(f"{time.strftime('%H:%M:%S')} {counted(count, 'memory')} indexed."))
+    embedding = click.get_current_context().with_resource(console.progress("Embedding"))
+    memory.index.watch(
+        lambda n: console.note(f"{time.strftime('%H:%M:%S')} {counted(n, 'memory')} indexed."), embedding
+    )
     try:
         while True:
             time.sleep(3_600)
@@ -74,6 +78,11 @@ def reindex(as_json: bool) -> None:
     with console.progress("Indexing", least=1) as progress:
         memory.index.report_progress(progress)
         count = memory.index.rebuild()
+    with console.progress("Embedding", least=1) as progress:
+        try:
+            memory.index.embed(progress)
+        except DevContextError as error:
+            console.warn([f"Search will go by words alone. {error}"])
     seconds = round(time.monotonic() - began, 2)
     console.warn(memory.memories(limit=1).warnings)
     console.report(

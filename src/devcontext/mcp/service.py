@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from devcontext import telemetry
 from devcontext.errors import DevContextError, InvalidInput, NotInitialized
 from devcontext.mcp import arguments, tools
 from devcontext.mcp.answers import ANSWERS, Call
@@ -75,7 +76,8 @@ class Service:
 
         subject = next((given[key] for key in _SUBJECTS if given.get(key)), "")
         query = " ".join(map(str, subject)) if isinstance(subject, list) else str(subject)
-        return memory.gate.call(visitor, name, query, answer)
+        with telemetry.span("tool_call", tool=name):
+            return memory.gate.call(visitor, name, query, answer)
 
     def _open(self, project_path: str) -> Memory:
         if "\0" in project_path:

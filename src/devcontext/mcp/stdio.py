@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from devcontext import telemetry
 from devcontext.mcp.opening import Opening
 
 # How long calls that were already sent may still take once stdin has closed.
@@ -93,6 +94,7 @@ def _parsed(line: str) -> dict[str, Any]:
 
 
 def _leave() -> NoReturn:
+    telemetry.flush()
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(0)

@@ -1,10 +1,16 @@
 """`Memory.project`."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from devcontext.policy.audit import Audit
 from devcontext.project import registry, settings, status
 from devcontext.project.settings import Setting
 from devcontext.project.status import Status
 from devcontext.search.library import Library
+
+if TYPE_CHECKING:
+    from devcontext.search.evaluation import Scores
 
 
 class Project:
@@ -23,6 +29,13 @@ class Project:
 
     def set(self, key: str, value: str | None) -> Setting:
         return settings.change(self._library.workspace, key, value)
+
+    def evaluate(self, questions: str, progress: Callable[[int, int], None] | None = None) -> "Scores":
+        from devcontext.search import evaluation
+
+        return evaluation.score(
+            self._library.recall(evaluation.answers, evaluation.read_questions(questions), progress)
+        )
 
     def is_current(self) -> bool:
         """Whether the folder that this memory was opened from still belongs to the same repository."""

@@ -38,7 +38,10 @@ def record_session(library: Library, goal: str, summary: str, scope: str, given:
     fields = {**given, "goal": goal, "outcome": snake_case(given.get("outcome") or "")}
 
     def prepare(view: View) -> Record:
-        return drafts.draft(view, "session", _title(one_line(goal)), summary, fields)
+        record = drafts.draft(view, "session", _title(one_line(goal)), summary, fields)
+        # The summary takes the id of the work session, which that session's candidates already link to.
+        record.id, record.session = record.session or record.id, ""
+        return record
 
     session = library.inspect(prepare)
     findings = [(kind, text) for key, kind in _TYPE_OF.items() for text in getattr(session, key)]

@@ -1,10 +1,49 @@
-"""Whether a match is good enough to be handed to an agent that did not ask for it."""
+"""Whether a match is good enough to be handed to an agent that did not ask for it.
 
+A rank says only that one memory beats another, so silence needs a measure that means the same in every store.
+"""
+
+import math
+from collections.abc import Iterable
+
+from devcontext.search.matching import CORRECTION, SMALLEST_STORE
 from devcontext.search.ranking import Hit, Ranking
 
+# What a matched word counts for, before its topicality (0 to 1) is added. Stray words of an unrelated request do turn
+# up in some body; they are seldom what this store's titles and paths are about.
+ANY_WORD = 0.6
+WORD_ORDER = 0.5
+# The fit that is needed in the smallest store, and in one of 10,000, where more words meet by chance.
+NEEDED_IN_SMALL, NEEDED_IN_LARGE = 0.8, 1.2
+# Once one memory fits, the request is on topic, and others need only this share.
+ONCE_ON_TOPIC = 0.7
+_JUDGES = 10
 
-def is_weak(ranking: Ranking, hit: Hit) -> bool:
-    if hit.row in ranking.governing:
-        return False
-    total = sum(word.rarity for word in ranking.words)
-    return sum(word.rarity for word in ranking.words if hit.row in word.strengths) < 0.3 * total
+
+def fit(ranking: Ranking, hit: Hit) -> float:
+    """The evidence in a memory's words, in units of one unique word.
+
+    It is divided by the root of what was asked: a long request need not be matched in full, but by more than one word.
+    """
+    unit = math.log(max(ranking.view.snapshot.count, SMALLEST_STORE))
+    asked = sum(word.rarity for word in ranking.words)
+    found = WORD_ORDER * hit.signals.get("word order", 0) + hit.signals.get("phrases", 0)
+    for word in ranking.words:
+        if strength := word.strengths.get(hit.row):
+            found += word.rarity * strength * (ANY_WORD + word.topicality) * (CORRECTION if word.is_corrected else 1)
+    return found / math.sqrt(unit * asked) if asked else 0
+
+
+def needed(count: int) -> float:
+    growth = math.log(max(count / SMALLEST_STORE, 1)) / math.log(10_000 / SMALLEST_STORE)
+    return NEEDED_IN_SMALL + (NEEDED_IN_LARGE - NEEDED_IN_SMALL) * growth
+
+
+def mark_weak(ranking: Ranking, hits: Iterable[Hit]) -> None:
+    """Only the first few hits decide whether the request is on topic, so that asking for more changes no mark."""
+    fits = [(hit, fit(ranking, hit)) for hit in hits]
+    least = needed(ranking.view.snapshot.count)
+    if any(value >= least for _, value in fits[:_JUDGES]):
+        least *= ONCE_ON_TOPIC
+    for hit, value in fits:
+        hit.is_weak = value < least and hit.row not in ranking.governing

@@ -25,8 +25,7 @@ def find(view: View, text: str, files: Sequence[str], filters: Filters, limit: i
     ranking = Ranking(view, text, files, filters)
     rows = filters.apply(view, ranking.scores)
     hits = {hit.row: hit for hit in ranking.best(rows, limit + _SPARE)}
-    for hit in hits.values():
-        hit.is_weak = confidence.is_weak(ranking, hit)
+    confidence.mark_weak(ranking, hits.values())
     history = filters._replace(include_history=True).apply(view, history_rows(view).intersection(ranking.scores))
     for hit in _reached(ranking, list(hits.values()), history):
         if filters.apply(view, [hit.row]) and (hit.row not in hits or hits[hit.row].score < hit.score):
@@ -43,8 +42,8 @@ def find(view: View, text: str, files: Sequence[str], filters: Filters, limit: i
 def _reached(ranking: Ranking, hits: list[Hit], history: list[int]) -> Iterator[Hit]:
     view, snapshot = ranking.view, ranking.view.snapshot
     replaced = [row for row in history if snapshot.statuses[row] == "superseded"]
-    for old in ranking.best(replaced, _HITS_FOLLOWED):
-        old.is_weak = confidence.is_weak(ranking, old)
+    confidence.mark_weak(ranking, olds := ranking.best(replaced, _HITS_FOLLOWED))
+    for old in olds:
         for row in _last_successors(view, old.row):
             yield _via(row, old, SUCCESSOR, f"supersedes {snapshot.ids[old.row]}")
     for hit in hits[:_HITS_FOLLOWED] if snapshot.ever_values("link") else ():

@@ -12,23 +12,25 @@ from devcontext.search.view import View
 _QUIET_SECONDS = 0.25
 # Also covers a watch that has gone deaf, or that the system refused.
 _POLL_SECONDS = 20.0
+_RETRY_SECONDS = 600.0
 
 
 class Keeper:
-    def __init__(self, library: Library, on_update: Callable[[int], None] | None, delay: float) -> None:
+    def __init__(self, library: Library, on_update: Callable[[int], None] | None, embed: Callable[[], int]) -> None:
         self._library = library
+        self._embed = embed
+        self._embedding = threading.Thread()
         self._on_update = on_update
         self._changed = threading.Event()
         self._stopped = threading.Event()
         self._last: object = None
-        threading.Thread(target=self._keep, args=(delay,), name="devcontext-index", daemon=True).start()
+        threading.Thread(target=self._keep, name="devcontext-index", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
         self._changed.set()
 
-    def _keep(self, delay: float) -> None:
-        self._stopped.wait(delay)
+    def _keep(self) -> None:
         with self._library.guard:
             if not self._stopped.is_set():
                 self._library.index.watch(self._changed.set)
@@ -48,3 +50,13 @@ class Keeper:
         if self._on_update and (state := self._library.index.state()) != self._last:
             self._last = state
             self._on_update(view.snapshot.count)
+        if view.workspace.user_settings().semantic_model and not self._embedding.is_alive():
+            self._embedding = threading.Thread(target=self._keep_vectors, name="devcontext-embed", daemon=True)
+            self._embedding.start()
+
+    def _keep_vectors(self) -> None:
+        try:
+            self._embed()
+        except (DevContextError, OSError):
+            # Searches report a model that is missing. This thread lingers, so that the hub is not asked again at once.
+            self._stopped.wait(_RETRY_SECONDS)

@@ -8,6 +8,7 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from devcontext.errors import DevContextError, UnreadableFile
 from devcontext.freshness.code import WorkTree
+from devcontext.search.embedder import Embedder
 from devcontext.search.index.index import Index
 from devcontext.search.index.rows import FLAG, IS_UNDATED
 from devcontext.search.index.segment import BrokenSegment
@@ -35,6 +36,7 @@ class Library:
         self.caches = Caches(workspace)
         self.history = History(workspace.git, self.caches) if workspace.git else None
         self.index = self._index("index", workspace.project)
+        self.embedder = Embedder(workspace)
         # One request at a time: a server's threads share the index and the caches.
         self.guard = threading.RLock()
         self.screen: Screen | None = None
@@ -112,6 +114,8 @@ class Library:
         view = View(workspace, project, index.snapshot(), self.code, self.history)
         view.config = configs[0 if workspace.default_scope == "project" else 1][0]
         view.config_problems = [problem for _, problems in configs for problem in problems]
+        # A caller that cannot wait for files to be read cannot wait for a model to load either.
+        view.embedder = self.embedder if index.most_reads is None else None
         if index.unread:
             view.notices.append(f"The index is not ready: {index.unread:,} files were left out.")
         if project is not workspace.project and not view.heads.trusted:

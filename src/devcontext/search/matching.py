@@ -14,7 +14,7 @@ SYNONYM, CORRECTION = 0.4, 0.6
 # What each further mention of a word in the query adds.
 REPEAT = 0.3
 # A commonplace word never counts as rarer than one that this share of all memories has.
-COMMONPLACE_SHARE = 0.1
+COMMONPLACE_SHARE = 0.03
 # Rarity is judged as if the store had at least this many memories, so that a word in all three of three still counts.
 SMALLEST_STORE = 20
 
@@ -24,13 +24,17 @@ _MOST_REMEMBERED_ROWS = 400_000
 
 
 class Word(NamedTuple):
-    """`strengths` holds the rows that match, and `terms` the spellings that they match by."""
+    """`strengths` holds the rows that match, and `terms` the spellings that they match by.
+
+    `topicality` is the share of those rows that have the word in a title, tag or path.
+    """
 
     term: str
     rarity: float
     weight: float
     strengths: dict[int, float]
     terms: tuple[str, ...]
+    topicality: float
     is_corrected: bool = False
 
 
@@ -40,13 +44,19 @@ class Phrase(NamedTuple):
 
 
 def strengths_of(snapshot: Snapshot, term: str) -> dict[int, float]:
-    remembered: dict[str, dict[int, float]] = snapshot.memo.setdefault("strengths", {})
+    return _looked_up(snapshot, term)[0]
+
+
+def _looked_up(snapshot: Snapshot, term: str) -> tuple[dict[int, float], float]:
+    remembered: dict[str, tuple[dict[int, float], float]] = snapshot.memo.setdefault("strengths", {})
     if term not in remembered:
         if snapshot.memo.get("remembered rows", 0) > _MOST_REMEMBERED_ROWS:
             remembered.clear()
             snapshot.memo["remembered rows"] = 0
-        remembered[term] = weights.strengths(*snapshot.postings(term), snapshot.lengths, snapshot.average_length)
-        snapshot.memo["remembered rows"] = snapshot.memo.get("remembered rows", 0) + len(remembered[term]) + 5
+        rows, amounts = snapshot.postings(term)
+        strengths = weights.strengths(rows, amounts, snapshot.lengths, snapshot.average_length)
+        remembered[term] = strengths, weights.topicality(amounts)
+        snapshot.memo["remembered rows"] = snapshot.memo.get("remembered rows", 0) + len(rows) + 5
     return remembered[term]
 
 
@@ -59,7 +69,7 @@ def word(snapshot: Snapshot, term: str, share: float = 1, synonyms: tuple[str, .
     others = {other: found for other in synonyms if (found := strengths_of(snapshot, other))}
     matching = len(own) or max(map(len, others.values()), default=0)
     if term in wordlists.commonplace():
-        matching = max(matching, round(COMMONPLACE_SHARE * max(snapshot.count, SMALLEST_STORE * 5)))
+        matching = max(matching, round(COMMONPLACE_SHARE * snapshot.count), SMALLEST_STORE // 2)
     rarity = rarity_of(snapshot, matching)
     strengths = own
     if others:
@@ -68,7 +78,8 @@ def word(snapshot: Snapshot, term: str, share: float = 1, synonyms: tuple[str, .
             scale = SYNONYM * min(rarity_of(snapshot, len(found)) / rarity, 1)
             strengths.update(zip(found, map(scale.__mul__, found.values()), strict=True))
         strengths.update(own)
-    return Word(term, rarity, rarity * share, strengths, (term, *others))
+    topicality = max(_looked_up(snapshot, each)[1] for each in ([term] if own else (term, *others)))
+    return Word(term, rarity, rarity * share, strengths, (term, *others), topicality)
 
 
 def words(snapshot: Snapshot, text: str, synonyms: dict[str, tuple[str, ...]]) -> tuple[list[Word], dict[str, str]]:

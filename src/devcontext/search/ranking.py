@@ -1,6 +1,7 @@
 """Scores memories against a query. `docs/search.md` gives the reason for each weight."""
 
 import heapq
+import math
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ FILE_DILUTION = 0.125
 # The most that being new can add.
 RECENCY = 0.3
 SESSION = 0.6
+# What nearness in meaning counts for beside words, and the cosine that unrelated texts reach.
+MEANING, UNRELATED = 3.0, 0.25
 
 POOL = 40
 _MOST_FILES_AS_WORDS = 20
@@ -58,8 +61,12 @@ class Ranking:
         self._by_phrases: dict[int, float] = {}
         for phrase in self.phrases:
             _add(self._by_phrases, phrase.rows, phrase.weight)
-        self.scores = dict(self._by_words) if self._by_files or self._by_phrases else self._by_words
-        for part in (self._by_files, self._by_phrases):
+        self.cosines = self._nearest(text)
+        scale = MEANING * math.sqrt(sum(word.rarity for word in self.words) * matching.rarity_of(view.snapshot, 1))
+        self._by_meaning = {row: scale * (cosine - UNRELATED) for row, cosine in self.cosines.items()}
+        parts = (self._by_files, self._by_phrases, self._by_meaning)
+        self.scores = dict(self._by_words) if any(parts) else self._by_words
+        for part in parts:
             for row, score in part.items():
                 self.scores[row] = self.scores.get(row, 0) + score
         if self._only_phrases:
@@ -96,6 +103,7 @@ class Ranking:
             ("words", self._by_words.get(row)),
             ("word order", self._word_order(row)),
             ("phrases", self._by_phrases.get(row)),
+            ("meaning", self._by_meaning.get(row)),
             ("files", self._by_files.get(row)),
         )
         signals = {name: score for name, score in parts if score}
@@ -103,6 +111,16 @@ class Ranking:
         hit.scale("recency", 1 + RECENCY * 0.5 ** (max(self._now - snapshot.times[row], 0) / self._half_life))
         hit.scale("type", SESSION if snapshot.types[row] == "session" else 1)
         return hit
+
+    def _nearest(self, text: str) -> dict[int, float]:
+        view = self.view
+        if not view.embedder or not self.words:
+            return {}
+        wanted = self.filters._replace(include_history=True)
+        cosines = view.embedder.nearest(
+            view.snapshot, lambda: wanted.apply(view, view.snapshot.memories()), text, view.notices
+        )
+        return {row: cosine for row, cosine in cosines.items() if cosine > UNRELATED}
 
     def _adjacent_pairs(self, text: str) -> list[tuple[str, matching.Word, matching.Word]]:
         by_term = {word.term: word for word in self.words if word.strengths}

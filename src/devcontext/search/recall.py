@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from devcontext import telemetry
 from devcontext.errors import InvalidInput
 from devcontext.records import anchors, limits
 from devcontext.search import places
@@ -21,7 +22,9 @@ def ask(view: View, question: str, files: Sequence[str], filters: Filters, limit
     limits.require_within(len(question), limits.QUERY_CHARACTERS, "The query", "characters", "Keep its key words")
     if not question.strip() and not files:
         raise InvalidInput("The query is empty", "Say what to look for, or name a file")
-    results = find(view, question, _paths(view, files), filters, _checked(limit))
+    with telemetry.span("search") as span:
+        results = find(view, question, _paths(view, files), filters, _checked(limit))
+        span.set(results=len(results))
     return _finished(view, results)
 
 

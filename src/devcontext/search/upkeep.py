@@ -32,9 +32,19 @@ class Upkeep:
                 library.workspace.load_config(store)
             return library.index.rebuild().count
 
-    def watch(self, on_update: Callable[[int], None] | None = None, *, delay: float = 0) -> None:
+    def embed(self, progress: Progress | None = None) -> int:
+        """Fetch the user's embedding model if need be, and count the memories that it had to embed."""
+        library = self._library
+        if not (meanings := library.embedder.load(download=True)):
+            return 0
+        texts = library.recall(lambda view: meanings.texts(view.snapshot, meanings.missing(view.snapshot)))
+        # Outside the library's guard: this can take minutes, and requests go on meanwhile.
+        meanings.learn(texts, progress)
+        return len(texts)
+
+    def watch(self, on_update: Callable[[int], None] | None = None, embedding: Progress | None = None) -> None:
         """Keep the index warm until the memory is closed. `on_update` gets the count after each change of files."""
         from devcontext.search.keeper import Keeper
 
         library = self._library
-        library.keeper = library.keeper or Keeper(library, on_update, delay)
+        library.keeper = library.keeper or Keeper(library, on_update, lambda: self.embed(embedding))

@@ -14,6 +14,7 @@ from devcontext.freshness.code import WorkTree
 from devcontext.records import dates
 from devcontext.records.model import SESSION_LISTS, Record, filled, linked_ids
 from devcontext.records.text import digest
+from devcontext.search.embedder import Embedder
 from devcontext.search.index.rows import FLAG, IS_CANDIDATE
 from devcontext.search.index.snapshot import Snapshot
 from devcontext.search.results import WORST_FIRST, AnchorState, Entry
@@ -51,6 +52,7 @@ class View:
         self.config_problems: list[Problem] = []
         self.notices: list[str] = []
         self.screen: Screen | None = None
+        self.embedder: Embedder | None = None
 
     @cached_property
     def heads(self) -> Heads:

@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 # BM25's k1: how long more occurrences keep adding.
-SATURATION = 1.8
+SATURATION = 2.0
 # A title or a path says what a memory is about; a body also says much else.
 TITLE, PATH, NAME = 1.5, 1.25, 1.0
 # BM25's b for each field, and the number of terms that is typical of the two short ones.
-TITLE_LENGTH, PATH_LENGTH, BODY_LENGTH = 0.5, 0.4, 0.5
+TITLE_LENGTH, PATH_LENGTH, BODY_LENGTH = 0.5, 0.4, 0.4
 TYPICAL_TITLE, TYPICAL_PATHS = 7, 36
 
 _STEPS, _MOST_COUNTED = 32, 1023
@@ -45,6 +45,11 @@ def strengths(rows: Sequence[int], weights: Sequence[int], lengths: Sequence[int
         row: top - scale / ((weight >> 10) / _STEPS + (weight & 1023) / (base + slope * lengths[row]) + SATURATION)
         for row, weight in zip(rows, weights, strict=True)
     }
+
+
+def topicality(weights: Sequence[int]) -> float:
+    """The share of a word's postings that come from a title or path. One more is assumed that does not."""
+    return sum(map(_MOST_COUNTED.__lt__, weights)) / (len(weights) + 1)
 
 
 def saturated(frequency: float) -> float:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from devcontext import telemetry
 from devcontext.errors import Conflict
 from devcontext.search.index.rows import Row, read_row
 from devcontext.search.index.segment import BrokenSegment, DiskSegment, LooseSegment, write_segment
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]
 
 # Raise this with any change to rows, terms or weights. Marshal and pickle differ between Pythons.
-VERSION = f"1-{sys.implementation.cache_tag}"
+VERSION = f"2-{sys.implementation.cache_tag}"
 
 # Up to this many changed files are simply read again by each process. More are worth a segment.
 _MOST_LOOSE = 24
@@ -241,7 +242,8 @@ class Index:
             draft = home / disk.temp_name()
             draft.mkdir()
             try:
-                write_segment(draft, self._read(keys))
+                with telemetry.span("index", files=len(keys)):
+                    write_segment(draft, self._read(keys))
                 draft.rename(home / f"{time.time_ns():020}-{os.getpid()}")
             finally:
                 _delete([draft])

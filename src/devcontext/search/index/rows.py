@@ -32,6 +32,7 @@ class Row(NamedTuple):
     status: str = ""
     time: int = 0
     length: int = 0
+    text_key: int = 0
     file_count: int = 0
     facets: tuple[Facet, ...] = ()
     terms: dict[str, int] = {}  # noqa: RUF012
@@ -77,6 +78,7 @@ def read_row(store: Store, name: str) -> Row | None:
         record.status,
         time,
         length,
+        int(digest(record.text), 16) >> 1,
         len(record.related_files),
         tuple(dict.fromkeys(chain(facets, _memory_facets(record)))),
         weighted,

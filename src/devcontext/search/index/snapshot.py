@@ -72,6 +72,11 @@ class Snapshot:
         return self._column("length", 0)
 
     @cached_property
+    def text_keys(self) -> list[int]:
+        """A hash of each memory's title and body."""
+        return self._column("text_key", 0)
+
+    @cached_property
     def file_counts(self) -> list[int]:
         return self._column("file_count", 0)
 
