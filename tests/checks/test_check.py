@@ -46,10 +46,11 @@ def test_each_fault_fails_with_its_file_and_line(project, header, body, line, ru
 
 @pytest.mark.parametrize("form", ["text", "json", "github"])
 def test_a_secret_is_never_echoed(project, form):
-    note(project, "a", f"created_at: {TOKEN}\npinned: {TOKEN}\n")
+    key = "AKIA" + "Q3ZT7KM2XW5RB4HN"
+    note(project, "a", f"created_at: {TOKEN}\npinned: {key}\n")
     project.write(".devcontext/project.md", f"Deploy with {TOKEN}\n")
     done = project.run("check", "--format", form, code=1)
-    assert "project.md" in done.out and TOKEN.lower() not in (done.out + done.err).lower()
+    assert "project.md" in done.out and not any(each.lower() in (done.out + done.err).lower() for each in (TOKEN, key))
 
 
 def test_a_broken_config_fails_and_stops_every_fix(project):

@@ -49,7 +49,7 @@ def _fetch(branch: str) -> str:
 @contextmanager
 def code_at(git: Git, commit: str, wanted: Collection[str]) -> Iterator[WorkTree]:
     """A throwaway work tree with those files of `commit` that the anchors `wanted` can reach."""
-    tops = {top for anchor in wanted for top in (anchor, anchors.split_symbol(anchor)[0], _fixed_part(anchor))}
+    tops = {top for anchor in wanted for top in (anchor, anchors.split_symbol(anchor)[0], fixed_part(anchor))}
     blobs = [
         (path, blob)
         for path, blob in (git.blobs(commit, ".") if tops else {}).items()
@@ -66,7 +66,8 @@ def code_at(git: Git, commit: str, wanted: Collection[str]) -> Iterator[WorkTree
         yield WorkTree(Path(folder), None, None)
 
 
-def _fixed_part(anchor: str) -> str:
+def fixed_part(anchor: str) -> str:
+    """The folder that holds all that a glob can match."""
     return "/".join(takewhile(lambda step: not anchors.is_glob(step) and "{" not in step, anchor.split("/"))) or "."
 
 

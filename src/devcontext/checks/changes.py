@@ -137,7 +137,8 @@ def _relate_to_code(view: View, git: Git, report: Changes, paths: set[str]) -> N
     def is_touched(anchor: str) -> bool:
         if anchor in reached or anchors.split_symbol(anchor)[0] in reached:
             return True
-        return anchors.is_glob(anchor) and any(anchors.glob_covers(anchor, path) for path in paths)
+        may_match = anchors.is_glob(anchor) and base.fixed_part(anchor) in reached
+        return may_match and any(anchors.glob_covers(anchor, path) for path in paths)
 
     added = {each.id for each in report.added}
     governing, born_stale, suspects = [], [], []

@@ -76,9 +76,9 @@ def _masked(code: str | None) -> str | None:
     return code and str(secrets.mask(code, []))
 
 
-def _diff(view: View, git: Git, record: Record, state: AnchorState, stamp: str) -> list[str]:
+def _diff(view: View, git: Git, record: Entry, state: AnchorState, stamp: str) -> list[str]:
     if stamp.startswith("dir"):
-        return _folder_diff(view, git, state, stamp)
+        return _folder_diff(view, git, record.path, state, stamp) if record.scope == "project" else []
     now = state.moved_to or state.anchor
     # A memory that was confirmed after its code moved has the stamp of the new place.
     for anchor in dict.fromkeys((state.anchor, now)):
@@ -117,9 +117,9 @@ def _versions(git: Git, path: str, near: int) -> Iterator[bytes]:
         yield from (data for data in git.read(batch) if data is not None)
 
 
-def _folder_diff(view: View, git: Git, state: AnchorState, stamp: str) -> list[str]:
+def _folder_diff(view: View, git: Git, path: str, state: AnchorState, stamp: str) -> list[str]:
     """A folder's stamp is only a sample, so the commit that brought the stamp stands for the confirmed code."""
-    commits = git.log([FOLDER], f"-S{stamp}")
+    commits = git.log([path, f"{FOLDER}/{CONFIRMATIONS}"], f"-S{stamp}")
     if not commits or commits[-1].id in git.shallow_boundary():
         return []
     since = commits[-1].id

@@ -59,9 +59,15 @@ def validate(whole: View, wanted: Wanted) -> Validation:
     everywhere = files_of(whole) if any(each.path not in places for each in problems) else {}
     others = Counter(everywhere[each.path][0].scope for each in problems if each.path in everywhere)
     del others[scope]
-    # A message can quote a bad value, and CI logs are often public.
-    findings = [each._replace(cause=secrets.mask(each.cause, [])) for each in findings]
-    return Validation(scope, len(places), sorted(findings), elsewhere=dict(others))
+    return Validation(scope, len(places), sorted(_without_secrets(findings)), elsewhere=dict(others))
+
+
+def _without_secrets(findings: list[Finding]) -> Iterator[Finding]:
+    """CI logs are often public, and a message may quote a bad value in a form that masking no longer knows."""
+    leaky = {each.path for each in findings if each.rule == "secret"}
+    for each in findings:
+        is_quote = each.path in leaky and each.rule in ("bad-value", "config")
+        yield each._replace(cause=each.cause.partition(": ")[0] if is_quote else secrets.mask(each.cause, []))
 
 
 def files_of(view: View) -> dict[str, tuple[Store, str]]:
