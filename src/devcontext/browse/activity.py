@@ -20,6 +20,10 @@ class Day(NamedTuple):
     allowed: int
     denied: int
 
+    @property
+    def total(self) -> int:
+        return self.allowed + self.denied
+
 
 class Activity(NamedTuple):
     """The calls of the last `DAYS` days or, if `is_partial`, the newest of them. `recalls` is by id, most first."""

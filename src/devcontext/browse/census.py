@@ -48,7 +48,7 @@ class Census:
         if view.snapshot.memo.get("census", (None,))[0] != self.version:
             found: dict[str, list[int]] = {state: [] for state in (*WORST_FIRST, PENDING)}
             ids, file_counts, state_of = view.snapshot.ids, view.snapshot.file_counts, self._states.get
-            for row in shelves.newest_first(view):
+            for row in _claims(view):
                 found[state_of(ids[row], PENDING) if file_counts[row] else "unchecked"].append(row)
             view.snapshot.memo["census"] = self.version, {state: frozenset(rows) for state, rows in found.items()}
         return view.snapshot.memo["census"][1]  # type: ignore[no-any-return]
@@ -116,4 +116,10 @@ class Census:
 
 def _anchored(view: View) -> list[int]:
     counts = view.snapshot.file_counts
-    return shelves.kept(view, "anchored", lambda: [row for row in shelves.newest_first(view) if counts[row]])
+    return shelves.kept(view, "anchored", lambda: [row for row in _claims(view) if counts[row]])
+
+
+def _claims(view: View) -> list[int]:
+    """As for `verify`, session summaries are left out: later edits do not make the past untrue."""
+    types = view.snapshot.types
+    return shelves.kept(view, "claims", lambda: [row for row in shelves.newest_first(view) if types[row] != "session"])

@@ -1,12 +1,14 @@
 """`Memory.browse`. It shows the files of the work tree, whatever is served to agents."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from devcontext.browse import activity, links, revising, selection, shelves, summary, tree
 from devcontext.browse.census import Census
 from devcontext.records import anchors
 from devcontext.records.text import digest
+from devcontext.review import queue
 from devcontext.search import recall
 from devcontext.search.library import Library
 from devcontext.search.results import STALE, Entry, Results
@@ -60,6 +62,19 @@ class Browse:
             return results
 
         return self._library.inspect(page)
+
+    def preview(self, candidate_id: str) -> queue.Preview:
+        """The search for similar memories is made once for a snapshot, and the code is judged each time."""
+
+        def shown(view: View) -> queue.Preview:
+            row, known = queue.find(view, candidate_id), view.snapshot.memo.setdefault("previews", {})
+            entry = view.entry(row)
+            if row not in known or known[row].candidate.digest != entry.digest:
+                known[row] = queue.preview(view, candidate_id)
+                return known[row]  # type: ignore[no-any-return]
+            return replace(known[row], candidate=entry)  # type: ignore[no-any-return]
+
+        return self._library.inspect(shown)
 
     def get(self, memory_id: str) -> Entry:
         def judged(view: View) -> Entry:

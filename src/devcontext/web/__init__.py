@@ -1,0 +1,1 @@
+"""The local web page, its JSON API, and MCP over HTTP."""

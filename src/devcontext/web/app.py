@@ -1,0 +1,86 @@
+"""Puts the pages, the API and the MCP endpoint behind the guard, and turns each failure into a clear answer."""
+
+import logging
+import mimetypes
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from devcontext.errors import DevContextError, InvalidInput, NotFound
+from devcontext.mcp import server as mcp_server
+from devcontext.mcp.service import Service
+from devcontext.memory import Memory
+from devcontext.render import data
+from devcontext.web import api, desk, pages, templating
+from devcontext.web.guard import MCP_PATH, Access, Guard
+from devcontext.web.visit import Visit, is_api, read_body, status_of
+
+_ERRORS = {
+    404: NotFound("There is nothing at this address", "Check its spelling"),
+    405: InvalidInput("This address does not take that method", "Read with GET, and make changes with POST"),
+    413: InvalidInput("The request is too large", "Keep a memory under 256 KB"),
+}
+
+
+def build(memory: Memory, access: Access, on_ready: Callable[[], None]) -> ASGIApp:
+    # The Windows registry may call a script plain text, which a browser then refuses to run.
+    mimetypes.add_type("text/javascript", ".js")
+    sessions = StreamableHTTPSessionManager(mcp_server.build(Service(memory.root, "all", memory)), json_response=True)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with sessions.run():
+            on_ready()
+            yield
+
+    def refuse(request: Request, status: int, error: DevContextError) -> Response:
+        if is_api(request):
+            return api.answer(data.of_error(error), status)
+        return templating.error_page(error, status, access.token if request.scope["is_admitted"] else "")
+
+    def refuse_http(request: Request, error: Exception) -> Response:
+        status = error.status_code if isinstance(error, HTTPException) else 400
+        return refuse(request, status, _ERRORS.get(status) or InvalidInput("The request cannot be served", "Try again"))
+
+    def route(method: str, path: str, handle: api.Handler) -> Route:
+        def answer(request: Request, body: bytes) -> Response:
+            try:
+                return handle(Visit(request, body))
+            except DevContextError as error:
+                return refuse(request, status_of(error), error)
+            except OSError as error:
+                cause = f"The memory's files cannot be used ({error.strerror})"
+                return refuse(request, 503, DevContextError(cause, "Check their permissions and the free space"))
+            except Exception as error:
+                logging.getLogger(__name__).exception("%s failed", path)
+                fix = "The terminal that runs `devcontext serve` has the details"
+                return refuse(request, 500, DevContextError(f"devcontext failed ({type(error).__name__})", fix))
+
+        async def endpoint(request: Request) -> Response:
+            # Otherwise a GET of an action would be read as a request for a memory with a long id.
+            if request.method not in (method, "HEAD" if method == "GET" else method):
+                raise HTTPException(405)
+            return await run_in_threadpool(answer, request, await read_body(request))
+
+        return Route(path, endpoint, methods=["GET", "POST"])
+
+    app = Starlette(
+        routes=[
+            Route(MCP_PATH, StreamableHTTPASGIApp(sessions)),
+            Mount("/static", StaticFiles(directory=templating.STATIC)),
+            *(route(*each) for each in (*api.ROUTES, *desk.ROUTES, *pages.ROUTES)),
+        ],
+        lifespan=lifespan,
+        exception_handlers={HTTPException: refuse_http, ClientDisconnect: refuse_http},
+    )
+    app.state.memory, app.state.access = memory, access
+    return Guard(app, access, refuse)
