@@ -117,7 +117,8 @@ def test_memory_text_stays_text_in_markdown(project, text):
     )
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text", "code_inline"}
-    assert text in [child.content for child in inline if child.type == "code_inline"]
+    assert "".join(child.content for child in inline).count(text) == 3
+    assert not set("@#$<*").intersection("".join(child.content for child in inline if child.type == "text"))
     assert sum(token.type == "heading_open" for token in tokens) == 2
     assert [token.content for token in tokens if token.type == "fence"] == [body.replace("\u202e", "<U+202E>") + "\n"]
 

@@ -18,8 +18,8 @@ _MOST_AS_TEXT = 100
 _TEXT_CHARACTERS = 1_500
 _DIFF_LINES = 30
 _MOST_NOTES = 5
-# Words and mild punctuation: nothing that Markdown, a mention, an emoji code or an autolink can be made of.
-_PROSE = re.compile(r"""[^\W_](?:[^\W_]|[ ,;'"?!()%/+=·…-]|[.:](?= |$))*""")
+# A word and its punctuation: nothing that Markdown, a mention, an emoji code or an autolink can be made of.
+_PLAIN_WORD = re.compile(r"""[("']*[^\W_](?:[^\W_]|[,;'"?!()%/+=…-])*[.:]?|·""")
 
 
 class Item(NamedTuple):
@@ -152,12 +152,15 @@ def _markdown_item(item: Item) -> str:
 
 def _inline(text: str) -> str:
     """Backslash escapes would not do: GitHub still makes mentions and links of escaped text, but never of code."""
-    shown = line(text, 400)
-    return shown if _PROSE.fullmatch(shown) and not re.match(r"\d+[.)]", shown) else _code(text)
+    words = line(text, 400).split()
+    shown = [word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in words]
+    if words and re.fullmatch(r"\d+[.)]", words[0]):
+        shown[0] = _code(words[0])  # It would open a numbered list.
+    return " ".join(shown)
 
 
 def _code(text: str) -> str:
-    ticks = _ticks(shown := line(text, 400), 1)
+    ticks = _ticks(shown := line(text, 1_000), 1)
     padding = " " * ("`" in shown)
     return f"{ticks}{padding}{shown}{padding}{ticks}"
 
