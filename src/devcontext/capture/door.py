@@ -3,10 +3,26 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from devcontext import config
 from devcontext.capture import trigger
-from devcontext.capture.ledger import Ledger, Status
+from devcontext.capture.ledger import Ledger, Session, Status
+from devcontext.errors import InvalidInput
 from devcontext.search.library import Library
+
+if TYPE_CHECKING:
+    from devcontext.capture.consolidation.run import Consolidation
+    from devcontext.capture.run import Report
+    from devcontext.config import UserSettings
+
+Progress = Callable[[int, int], None]
+
+
+def _quietly(done: int, total: int) -> None:
+    """Progress that nobody watches."""
 
 
 class Capture:
@@ -22,3 +38,35 @@ class Capture:
     def status(self) -> Status:
         """The sessions that capture has met, from its own records alone."""
         return Status.of(Ledger(self._library.workspace).sessions().values())
+
+    def sessions(self) -> list[Session]:
+        """Those of `status`, and the ones in the agents' folders that no run has met yet."""
+        from devcontext.capture import planning
+
+        return planning.survey(self._library.workspace)
+
+    def run(
+        self, paths: Sequence[Path] = (), *, again: bool = False, progress: Progress = _quietly, **settings: object
+    ) -> Report:
+        """Distil `paths`, or this repository's finished sessions. `settings` replace the user's for this run."""
+        from devcontext.capture import planning
+
+        return planning.capture(self._library, self._settings(settings), paths, again, progress)
+
+    def consolidate(self, *, progress: Progress = _quietly, **settings: object) -> Consolidation:
+        from devcontext.capture.consolidation.run import consolidate
+
+        return consolidate(self._library, self._settings(settings), progress)
+
+    def work(self) -> None:
+        """Be the worker, until no turn is queued."""
+        from devcontext.capture import worker
+
+        worker.work(self._library)
+
+    def _settings(self, given: dict[str, object]) -> UserSettings:
+        try:
+            chosen = {key: config.READERS[key](value) for key, value in given.items() if value is not None}
+        except ValueError as error:
+            raise InvalidInput(f"That cannot be used: {error}", "Correct it; nothing was done") from None
+        return self._library.workspace.user_settings()._replace(**chosen)

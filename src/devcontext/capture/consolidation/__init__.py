@@ -1,0 +1,1 @@
+"""Proposals that tidy the memory. They are staged like any other, and change nothing until approved."""

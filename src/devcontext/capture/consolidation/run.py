@@ -1,0 +1,170 @@
+"""One run of `consolidate`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
+
+from devcontext.capture import intake, planning
+from devcontext.capture.budget import Budget, Paused
+from devcontext.capture.consolidation import pairs, patterns, readme
+from devcontext.capture.consolidation.pairs import Note
+from devcontext.capture.extractors.proposal import LONGEST_QUOTE
+from devcontext.capture.likeness import Claim
+from devcontext.capture.models import faults
+from devcontext.capture.models.calling import Model
+from devcontext.config import UserSettings
+from devcontext.errors import InvalidInput, NotFound
+from devcontext.records import dates, names
+from devcontext.records.model import Record
+from devcontext.review import staging
+from devcontext.review.staging import Staged
+from devcontext.search.filters import Filters
+from devcontext.search.library import Library
+from devcontext.search.view import View
+
+AUTHOR = "consolidate"
+_LISTS = ("tags", "triggers", "related_files", "related_commits", "links", "evidence")
+_LARGEST_MERGE = 10
+
+
+class Finding(NamedTuple):
+    """`kind` is merge, contradiction, readme or pattern. The last three fields are the candidate's."""
+
+    kind: str
+    memories: tuple[str, ...]
+    outcome: str
+    id: str
+    title: str
+
+
+@dataclass
+class Consolidation:
+    examined: int
+    findings: list[Finding] = field(default_factory=list)
+    calls: int = 0
+    stopped: str = ""
+    has_failed: bool = False
+
+
+class _Plan(NamedTuple):
+    kind: str
+    memories: tuple[str, ...]
+    stage: Callable[[View], Staged]
+
+
+def consolidate(library: Library, settings: UserSettings, progress: Callable[[int, int], None]) -> Consolidation:
+    with planning.alone(library.workspace) as ledger:
+        notes = library.inspect(_notes, progress)
+        result = Consolidation(len(notes))
+        budget = Budget(settings.capture_max_calls, settings.capture_max_seconds)
+
+        def require_room() -> None:
+            library.inspect(intake.require_room, AUTHOR, settings.capture_max_waiting)
+
+        def carry_out(plan: _Plan) -> None:
+            # A memory may have been changed or removed since it was read.
+            with suppress(InvalidInput, NotFound):
+                staged = library.change(plan.stage)
+                result.findings.append(Finding(plan.kind, plan.memories, *staged[:3]))
+
+        try:
+            for plan in _plans(library, notes):
+                require_room()
+                carry_out(plan)
+            if settings.capture_extractor != "rules":
+                newest = [each.record for each in reversed(notes) if each.scope == library.workspace.default_scope]
+                for pattern in patterns.derive(library, Model(settings, budget, ledger), budget, ledger, newest):
+                    require_room()
+                    carry_out(_Plan("pattern", pattern.links, partial(_stage_pattern, pattern=pattern)))
+        except (Paused, faults.Unavailable, faults.Failed) as error:
+            result.stopped, result.has_failed = str(error), not isinstance(error, Paused)
+        result.calls = budget.calls
+        return result
+
+
+def _notes(view: View, progress: Callable[[int, int], None]) -> list[Note]:
+    """Oldest first. Tasks and sessions record events, which may well read alike."""
+    snapshot = view.snapshot
+    rows = [row for row in Filters().apply(view, snapshot.memories()) if snapshot.types[row] not in ("task", "session")]
+    notes = []
+    for row in sorted(rows, key=lambda row: (snapshot.times[row], snapshot.keys[row])):
+        notes.append(Note.of(row, view.scope(row), replace(snapshot.record(row), status=snapshot.statuses[row])))
+        progress(len(notes), len(rows))
+    return notes
+
+
+def _plans(library: Library, notes: Sequence[Note]) -> Iterator[_Plan]:
+    """A memory is in one plan at most, so that the proposals can be approved in any order."""
+    taken: set[int] = set()
+    groups: dict[int, list[Note]] = {}
+    for older, newer in pairs.neighbours(notes):
+        if not taken.isdisjoint((older.row, newer.row)) or older.record.id == newer.record.id:
+            continue
+        if older.record.status == newer.record.status == "active" and (how := pairs.contradiction(older, newer)):
+            if older.row not in groups:
+                taken.add(older.row)
+                reason = f"It seems to contradict {newer.record.id} ({newer.record.title}): {how}"
+                change = _change(older, "dispute", reason, newer.record.title)
+                yield _Plan("contradiction", (older.record.id, newer.record.id), change)
+        elif len(groups.get(older.row, ())) < _LARGEST_MERGE and pairs.are_duplicates(older, newer):
+            groups.setdefault(older.row, [older]).append(newer)
+            taken.add(newer.row)
+    for group in groups.values():
+        ids = tuple(each.record.id for each in group)
+        yield _Plan("merge", ids, partial(_stage_merge, ids=ids))
+    rest = [each for each in notes if each.row not in taken and each.row not in groups]
+    for note, passage in readme.repeated(rest, library.workspace.root):
+        yield _Plan(
+            "readme", (note.record.id,), _change(note, "retire", f"It only repeats {passage.name}", passage.text)
+        )
+
+
+def _change(note: Note, action: str, reason: str, quote: str) -> Callable[[View], Staged]:
+    fields = {"author": AUTHOR, "evidence": [quote[:LONGEST_QUOTE]]}
+    return lambda view: staging.propose_change(view, note.record.id, action, reason, fields, private=True)
+
+
+def _stage_merge(view: View, ids: tuple[str, ...]) -> Staged:
+    """The fullest text, then each sentence of the others that adds a word to it."""
+    rows = sorted(map(view.find, ids), key=lambda row: (-len(view.snapshot.record(row).text), view.snapshot.ids[row]))
+    records = [view.snapshot.record(row) for row in rows]
+    first = records[0]
+    content = first.content
+    for sentence in (
+        each
+        for record in records[1:]
+        for each in (record.title, *re.split(r"(?<=[.!?]) +(?=[A-Z])|\n\n", record.content))
+    ):
+        if not Claim.of(sentence).words <= Claim.of(f"{first.title}\n{content}").words:
+            content = f"{content}\n\n{sentence}".strip()
+    merged = Record(
+        id=names.new_id(first.type),
+        type=first.type,
+        title=first.title,
+        status="active",
+        created_at=dates.now(),
+        author=AUTHOR,
+        authority=first.authority,
+        confidence=min((each.confidence for each in records if each.confidence is not None), default=None),
+        pinned=any(each.pinned for each in records),
+        supersedes=ids,
+        action="supersede",
+        target=first.id,
+        target_hash=view.snapshot.payload(rows[0])["digest"],
+        reason=f"It merges near-duplicates: {', '.join(ids)}",
+        content=content,
+    )
+    for key in _LISTS:
+        values = (value for each in records for value in getattr(each, key))
+        setattr(merged, key, tuple(dict.fromkeys(value for value in values if value not in ids)))
+    # A rule for the whole project must not shrink to the files of its twin.
+    merged.related_files *= all(each.related_files for each in records)
+    return staging.stage(view, merged, view.scope(rows[0]), private=True)
+
+
+def _stage_pattern(view: View, pattern: Record) -> Staged:
+    fields = {"author": AUTHOR, "tags": pattern.tags, "links": pattern.links, "evidence": pattern.evidence}
+    return staging.propose(view, pattern.type, pattern.title, pattern.content, "", fields, private=True)

@@ -1,0 +1,1 @@
+"""The ways to reach a model. Only the user's own settings choose one."""

@@ -1,0 +1,99 @@
+"""Which sessions a run takes, for a person's command and for the worker."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from devcontext import telemetry
+from devcontext.capture.ledger import Ledger, Session, TurnEnd
+from devcontext.capture.run import STILL_OPEN, Report, Run
+from devcontext.capture.sources import Finder, Source
+from devcontext.config import UserSettings
+from devcontext.errors import Conflict
+from devcontext.search.library import Library
+from devcontext.store.lock import locked
+from devcontext.store.workspace import Workspace
+
+
+@contextmanager
+def alone(workspace: Workspace) -> Iterator[Ledger]:
+    """Two runs at once would pay for each topic twice."""
+    workspace.require_memory()
+    ledger = Ledger(workspace)
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(ledger.folder, patience=1))
+        except Conflict:
+            raise Conflict("Another capture is running in this repository", "Try again when it has finished") from None
+        yield ledger
+
+
+def capture(
+    library: Library, settings: UserSettings, paths: Sequence[Path], again: bool, progress: Callable[[int, int], None]
+) -> Report:
+    with alone(library.workspace) as ledger, telemetry.span("capture", extractor=settings.capture_extractor) as span:
+        finder, queue = Finder(library.workspace), ledger.queue()
+        run = Run(library, settings, finder, again=again)
+        if paths:
+            chosen = [(source, True) for path in paths for source in finder.named(path)]
+        else:
+            ended = {each.session.key for each in queue.values() if each.ended}
+            known = ledger.sessions()
+            chosen = []
+            for key, found in _everything(finder, known).items():
+                if isinstance(found, Session):
+                    run.note(found)
+                elif key in ended or _is_over(found, known.get(key), settings):
+                    chosen.append((found, True))
+                elif not found.is_done(known):
+                    run.report.sessions.append(found.session._replace(reason=STILL_OPEN))
+        report = run.distil(chosen, progress)
+        settled = {each.key for each in report.sessions if each.reason != STILL_OPEN}
+        _unqueue(path for path, each in queue.items() if each.session.key in settled)
+        report.warnings += finder.problems
+        span.set(turns=report.turns, calls=report.calls, proposals=len(report.proposals))
+        return report
+
+
+def capture_queued(library: Library, settings: UserSettings, ends: dict[Path, TurnEnd], is_over: bool) -> None:
+    """Distil one session's queued turns. While it is open its last note stays, so that going idle is noticed."""
+    with alone(library.workspace), telemetry.span("capture", extractor=settings.capture_extractor):
+        finder = Finder(library.workspace)
+        run = Run(library, settings, finder)
+        found = finder.recorded(list(ends.values())[-1].session)
+        if isinstance(found, Session):
+            run.note(found)
+        else:
+            run.distil([(found, is_over)], lambda *_: None)
+        _unqueue(list(ends)[: None if is_over else -1])
+
+
+def survey(workspace: Workspace) -> list[Session]:
+    """Every session that capture has met or can find, as it stands now. Nothing is written."""
+    workspace.require_memory()
+    known = Ledger(workspace).sessions()
+    sessions = dict(known)
+    for key, found in _everything(Finder(workspace), known).items():
+        if isinstance(found, Session):
+            sessions[key] = found
+        elif key not in known or (known[key].state == "done" and not found.is_done(known)):
+            sessions[key] = found.session
+    return list(sessions.values())
+
+
+def _everything(finder: Finder, known: dict[str, Session]) -> dict[str, Source | Session]:
+    found: dict[str, Source | Session] = {each.session.key: each for each in finder.discover()}
+    return found | {
+        key: finder.recorded(each) for key, each in known.items() if key not in found and each.state != "done"
+    }
+
+
+def _is_over(source: Source, earlier: Session | None, settings: UserSettings) -> bool:
+    was_begun = earlier and earlier.stamp == source.stamp and earlier.reason != STILL_OPEN
+    return bool(was_begun) or time.time() - source.changed_at >= settings.capture_idle_seconds
+
+
+def _unqueue(paths: Iterable[Path]) -> None:
+    for path in paths:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,81 @@
+"""JSON from a file of any size, a row at a time."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TextIO
+
+from devcontext.capture.readers.events import Row
+from devcontext.errors import UnreadableFile
+from devcontext.records.text import decode
+
+# Only pasted images and tool dumps are longer, and reading them would cost memory without bound.
+LONGEST_ROW = 16_000_000
+_CHUNK = 65_536
+
+
+@dataclass
+class Damage:
+    """What a reading had to pass over. `is_torn` means that the agent may still be writing the last row."""
+
+    skipped: int = 0
+    is_torn: bool = False
+
+
+def open_text(path: str) -> TextIO:
+    with open(path, "rb") as file:
+        start = file.read(2)
+    if start in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return open(path, encoding="utf-16", errors="replace")
+    if b"\0" in start:
+        return open(path, encoding="utf-16-be" if start[0] == 0 else "utf-16-le", errors="replace")
+    return open(path, encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _repaired(text: str) -> str:
+    return text if text.isascii() else decode(text.encode(errors="surrogateescape"))
+
+
+def lines(path: str, damage: Damage) -> Iterator[Row]:
+    """The objects of a JSON Lines file."""
+    with open_text(path) as file:
+        while line := file.readline(LONGEST_ROW):
+            if len(line) == LONGEST_ROW:
+                while line and not line.endswith("\n"):
+                    line = file.readline(_CHUNK)
+                damage.skipped += 1
+            elif line.strip("\x1a \t\n"):
+                try:
+                    row = json.loads(_repaired(line), strict=False)
+                except (ValueError, RecursionError, UnreadableFile):
+                    damage.is_torn = not line.endswith("\n")
+                    damage.skipped += not damage.is_torn
+                    continue
+                if isinstance(row, dict):
+                    yield row
+
+
+def values_of(path: str, key: str, damage: Damage) -> Iterator[Row]:
+    """From one large JSON document, the object under the first `key`, or each object of the list under it."""
+    decoder = json.JSONDecoder(strict=False)
+    with open_text(path) as file:
+        text = _repaired(file.read(16 * _CHUNK))
+        if not (opening := re.search(rf'(?<!\\)"{key}"\s*:\s*(\[|(?=\{{))', text)):
+            return
+        text = text[opening.end() :]
+        while not (text := text.lstrip(", \t\n")).startswith("]"):
+            try:
+                value, end = decoder.raw_decode(text)
+            except (ValueError, RecursionError):
+                if len(text) > 4 * LONGEST_ROW or not (more := file.read(max(len(text), _CHUNK))):
+                    damage.is_torn = True
+                    return
+                text += _repaired(more)
+                continue
+            if isinstance(value, dict):
+                yield value
+            if not opening[1]:
+                return
+            text = text[end:]

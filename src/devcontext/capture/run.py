@@ -1,0 +1,159 @@
+"""One run of capture. A topic's candidates are written before its checkpoint, so a kill between them loses nothing."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from devcontext.capture import intake, turns
+from devcontext.capture.budget import Budget, Paused
+from devcontext.capture.extractors.by_model import ByModel
+from devcontext.capture.extractors.proposal import Extractor, Proposal
+from devcontext.capture.extractors.rules import Rules
+from devcontext.capture.ledger import Ledger, Session
+from devcontext.capture.models import faults
+from devcontext.capture.models.calling import Model
+from devcontext.capture.readers.rows import Damage
+from devcontext.capture.sources import Finder, Source
+from devcontext.capture.summary import Summary
+from devcontext.capture.turns import Turn
+from devcontext.config import UserSettings
+from devcontext.errors import Conflict, UnreadableFile
+from devcontext.review.staging import Staged
+from devcontext.search.library import Library
+
+STILL_OPEN = "The session is still open."
+_MOST_FAILURES = 3
+
+
+@dataclass
+class Report:
+    """`proposals` has each one's outcome. `stopped` says why the run ended early; a limit is no failure."""
+
+    extractor: str
+    sessions: list[Session] = field(default_factory=list)
+    proposals: list[Staged] = field(default_factory=list)
+    turns: int = 0
+    calls: int = 0
+    dropped: int = 0
+    stopped: str = ""
+    has_failed: bool = False
+    warnings: list[str] = field(default_factory=list)
+
+
+class Run:
+    def __init__(self, library: Library, settings: UserSettings, finder: Finder, *, again: bool = False) -> None:
+        self._library, self._settings, self._finder = library, settings, finder
+        self._ledger = Ledger(library.workspace)
+        self._budget = Budget(settings.capture_max_calls, settings.capture_max_seconds)
+        self._known = {} if again else self._ledger.sessions()
+        self._done = set() if again else self._ledger.checkpoints()
+        self._extractor: Extractor = Rules()
+        if settings.capture_extractor != "rules":
+            self._extractor = ByModel(Model(settings, self._budget, self._ledger), library)
+        self._failures = 0
+        self._has_room = False
+        self._halt = "pending"
+        self.report = Report(settings.capture_extractor)
+
+    def distil(self, sources: Sequence[tuple[Source, bool]], progress: Callable[[int, int], None]) -> Report:
+        """Each source comes with whether its session is over. The newest go first, and those that failed last."""
+        todo = [each for each in sources if not each[0].is_done(self._known)]
+        failed = {key for key, each in self._known.items() if each.state == "failed"}
+        todo.sort(key=lambda each: (each[0].session.key in failed, -each[0].changed_at))
+        for number, (source, is_over) in enumerate(todo, 1):
+            self.note(session := self._session(source, is_over))
+            self.report.has_failed |= session.state in ("failed", "unavailable")
+            progress(number, len(todo))
+        self.report.calls = self._budget.calls
+        self.report.dropped += self._extractor.dropped if isinstance(self._extractor, ByModel) else 0
+        return self.report
+
+    def note(self, session: Session) -> None:
+        self._ledger.note(session)
+        self.report.sessions.append(session)
+
+    def _session(self, source: Source, is_over: bool) -> Session:
+        session = source.session
+        if not self.report.stopped:
+            self._ledger.note(session._replace(reason="It was being read when the run ended."))
+            try:
+                state, reason = self._read(source, is_over)
+                return session._replace(state=state, reason=reason)
+            except (Paused, Conflict, faults.Unavailable) as error:
+                self.report.stopped = str(error)
+                self._halt = "unavailable" if isinstance(error, faults.Unavailable) else "pending"
+            except UnreadableFile as error:
+                return session._replace(state="failed", reason=str(error))
+            except OSError as error:
+                return session._replace(
+                    state="unavailable", reason=f"{error.filename} cannot be used ({error.strerror})."
+                )
+        return session._replace(state=self._halt, reason=self.report.stopped)
+
+    def _read(self, source: Source, is_over: bool) -> tuple[str, str]:
+        damage, summary, fault = Damage(), Summary(), ""
+        root = self._finder.work_tree(source.head.folder) or source.head.folder
+        origin = intake.Origin(source.agent, source.head.id, source.head.folder, str(root))
+
+        def unread() -> Iterator[Turn]:
+            nonlocal summary
+            for turn in turns.finished(source.events(damage)):
+                summary.add(turn)
+                if f"summary-{turn.hash}" in self._done:
+                    summary = Summary()
+                if turn.hash not in self._done:
+                    yield turn
+
+        for topic in turns.topics(unread()):
+            fault = self._topic(topic, origin) or fault
+        if damage.skipped:
+            self.report.warnings.append(
+                f"{source.path}: {damage.skipped} damaged or oversized row(s) were passed over."
+            )
+        if fault:
+            return "failed", fault
+        if damage.is_torn and time.time() - source.changed_at < self._settings.capture_idle_seconds:
+            return "pending", "Its last row is still being written."
+        if not is_over:
+            return "pending", STILL_OPEN
+        if summary.last and (proposal := summary.proposal()):
+            self._require_room()
+            self._admit(proposal, origin, summary.last.hash, goal=proposal.evidence, outcome=summary.outcome)
+            self._checkpoint([f"summary-{summary.last.hash}"])
+        return "done", ""
+
+    def _topic(self, topic: list[Turn], origin: intake.Origin) -> str:
+        """Why the topic must be tried again, or nothing. One that fails holds up no other."""
+        self._budget.require_time()
+        if self._failures >= _MOST_FAILURES:
+            raise Paused(f"The model failed {self._failures} times in a row", "See `devcontext capture --status`")
+        self._require_room()
+        try:
+            proposals = self._extractor.extract(topic)
+        except faults.Failed as error:
+            self._failures += 1
+            return str(error)
+        self._failures = 0
+        for proposal in proposals:
+            self._admit(proposal, origin, topic[0].hash)
+        self._checkpoint([turn.hash for turn in topic])
+        self.report.turns += len(topic)
+        return ""
+
+    def _require_room(self) -> None:
+        if not self._has_room:
+            self._library.inspect(intake.require_room, intake.AUTHOR, self._settings.capture_max_waiting)
+            self._has_room = True
+
+    def _admit(self, proposal: Proposal, origin: intake.Origin, turn: str, **more: Any) -> None:
+        staged = self._library.change(intake.admit, self._ledger, proposal, origin, turn, **more)
+        self._has_room &= staged.outcome != "staged"
+        if staged.outcome == "dropped":
+            self.report.dropped += proposal.type != "session"
+        else:
+            self.report.proposals.append(staged)
+
+    def _checkpoint(self, hashes: list[str]) -> None:
+        self._ledger.checkpoint(hashes)
+        self._done.update(hashes)

@@ -1,0 +1,83 @@
+"""Commands that learn from finished work."""
+
+from collections import Counter
+from typing import Any
+
+import click
+
+from devcontext.cli import console, options
+from devcontext.config import EXTRACTORS
+from devcontext.render import captured
+
+_limits = options.together(
+    click.option(
+        "--extractor", "capture_extractor", type=click.Choice(EXTRACTORS), help="Instead of the one in your settings."
+    ),
+    click.option(
+        "--max-calls",
+        "capture_max_calls",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Stop after this many model calls.",
+    ),
+    click.option("--max-seconds", "capture_max_seconds", metavar="N", help="Stop after this long."),
+)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option("--status", "show_status", is_flag=True, help="Show done, pending, failed and unavailable sessions.")
+@click.option("--again", is_flag=True, help="Also read turns that were distilled before.")
+@click.option("--worker", is_flag=True, hidden=True)
+@_limits
+@options.as_json
+def capture(
+    paths: tuple[str, ...], show_status: bool, again: bool, worker: bool, as_json: bool, **settings: Any
+) -> None:
+    """Propose memories from this repository's finished agent sessions, or from the transcripts at PATH.
+
+    The candidates stay in this clone until you approve them. A second run reads only what is new.
+
+    \b
+    Examples:
+      devcontext capture
+      devcontext capture --extractor claude --max-calls 5
+      devcontext capture --status
+    """
+    if show_status and (paths or again):
+        raise click.UsageError("--status takes no PATH and no --again.")
+    room = options.memory().capture
+    if worker:
+        return room.work()
+    if show_status:
+        sessions = room.sessions()
+        counts = dict.fromkeys(captured.STATES, 0) | Counter(each.state for each in sessions)
+        return console.report(as_json, counts | {"sessions": sessions}, captured.status(sessions))
+    with console.progress("Sessions", least=5) as progress:
+        report = room.run([options.given_path(each) for each in paths], again=again, progress=progress, **settings)
+    console.warn(report.warnings)
+    has_faults = any(each.state in ("failed", "unavailable") for each in report.sessions)
+    is_whole = not (has_faults or report.stopped or report.warnings)
+    console.report(as_json, report, captured.report(report), status="ok" if is_whole else "degraded")
+    if report.has_failed:
+        raise click.exceptions.Exit(1)
+    return None
+
+
+@click.command()
+@_limits
+@options.as_json
+def consolidate(as_json: bool, **settings: Any) -> None:
+    """Propose merges of near-duplicates, and flag memories that contradict each other or repeat the README.
+
+    With a model as the extractor, also propose general patterns. Nothing changes until you approve it.
+
+    \b
+    Example:
+      devcontext consolidate
+    """
+    with console.progress("Reading", least=5_000) as progress:
+        result = options.memory().capture.consolidate(progress=progress, **settings)
+    console.report(as_json, result, captured.consolidation(result), status="degraded" if result.stopped else "ok")
+    if result.has_failed:
+        raise click.exceptions.Exit(1)
