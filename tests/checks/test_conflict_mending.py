@@ -1,7 +1,7 @@
 """`check --fix` in the middle of real merges."""
 
 import pytest
-from scenes import FILE, RETRIED, SYMBOL, findings, freshness, guard, switch
+from scenes import FILE, RETRIED, SYMBOL, findings, freshness, guard, note, switch
 
 
 def collide(project, ours, theirs):
@@ -88,3 +88,9 @@ def test_two_rejections_keep_both_reasons(project):
     collide(project, *(lambda why=why: project.memory.reject(staged.id, why) for why in ("Unsafe", "Untrue")))
     project.run("check", "--fix")
     assert "Unsafe; Untrue" in project.memory.propose("decision", "Drop the guard").notes[0]
+
+
+def test_markers_that_an_editor_padded_are_still_read(project):
+    path = note(project, "a", "<<<<<<< HEAD \ntags: [a]\n=======  \ntags: [b]\n>>>>>>> topic \n")
+    project.run("check", "--fix")
+    assert project.read(path) == "---\nid: dec-a\ntitle: About a\ntags: [a, b]\n---\nText.\n"

@@ -36,7 +36,7 @@ def _sides(text: str) -> tuple[str, str, str] | None:
     lines: dict[str, list[str]] = {"<": [], "=": [], "|": []}
     state, has_ancestor = ">", False
     for line in split_lines(text):
-        marker = line[0] if _MARKER.fullmatch(line.rstrip("\r\n")) else ""
+        marker = line[0] if _MARKER.fullmatch(line.rstrip()) else ""
         if marker and marker in _FOLLOWS[state]:
             state, has_ancestor = marker, has_ancestor or marker == "|"
         elif marker and (state, marker) != (">", "="):

@@ -153,10 +153,17 @@ def _markdown_item(item: Item) -> str:
 def _inline(text: str) -> str:
     """Backslash escapes would not do: GitHub still makes mentions and links of escaped text, but never of code."""
     words = line(text, 400).split()
-    shown = [word if _PLAIN_WORD.fullmatch(word) else _code(word) for word in words]
+    shown = list(map(_word, words))
     if words and re.fullmatch(r"\d+[.)]", words[0]):
         shown[0] = _code(words[0])  # It would open a numbered list.
     return " ".join(shown)
+
+
+def _word(word: str) -> str:
+    if _PLAIN_WORD.fullmatch(word):
+        return word
+    core = word.rstrip(".,;") or word
+    return _code(core) + word[len(core) :]
 
 
 def _code(text: str) -> str:
