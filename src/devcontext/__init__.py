@@ -2,7 +2,9 @@
 
 from importlib import import_module
 
-__version__ = "0.1.0"
+from devcontext.version import VERSION
+
+__version__ = VERSION
 __all__ = [
     "Conflict",
     "DevContextError",

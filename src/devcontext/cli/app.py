@@ -1,6 +1,7 @@
 """The `devcontext` command: finds the subcommand, and turns every expected failure into a message."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -8,10 +9,10 @@ from typing import Any
 
 import click
 
-from devcontext import __version__
 from devcontext.cli import console
 from devcontext.cli.table import COMMANDS, GROUPS
 from devcontext.errors import DevContextError
+from devcontext.version import VERSION
 
 EXAMPLES = """\b
 Examples:
@@ -66,7 +67,7 @@ class App(click.Group):
 @click.option(
     "-C", "folder", metavar="DIR", type=click.Path(path_type=Path), default=".", help="Run as if started in DIR."
 )
-@click.version_option(__version__, message="devcontext %(version)s")
+@click.version_option(VERSION, message="devcontext %(version)s")
 @click.pass_context
 def app(ctx: click.Context, folder: Path) -> None:
     """A memory for your repository: agents propose, people approve, git carries it."""
@@ -78,5 +79,14 @@ def start() -> None:
         # Pipes carry UTF-8 whatever the locale says, and a terminal that lacks a character gets an escape.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    # On Windows, click would expand a glob that is meant as an anchor.
-    app(prog_name="devcontext", windows_expand_args=False)
+    # Under the C locale, Python hands over each byte of a UTF-8 argument as half a character.
+    args = [arg if arg.isascii() else _as_utf8(arg) for arg in sys.argv[1:]]
+    # Given its arguments, click also leaves a glob that is meant as an anchor unexpanded on Windows.
+    app(args, prog_name="devcontext")
+
+
+def _as_utf8(arg: str) -> str:
+    try:
+        return arg if os.path.lexists(arg) else arg.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        return arg

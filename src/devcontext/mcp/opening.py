@@ -5,14 +5,14 @@ A test holds them equal to the SDK's own. Any request that is not exactly as exp
 
 from typing import Any
 
-from devcontext import __version__
 from devcontext.mcp import tools
+from devcontext.version import VERSION
 
 HANDSHAKE_VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")
 DISCOVERY_VERSION = "2026-07-28"
 
 _META = "io.modelcontextprotocol/"
-_SERVER = {"name": tools.NAME, "version": __version__}
+_SERVER = {"name": tools.NAME, "version": VERSION}
 _ABOUT = {"capabilities": {"tools": {"listChanged": False}}, "instructions": tools.INSTRUCTIONS}
 _DISCOVERED = {"cacheScope": "private", "resultType": "complete", "ttlMs": 0, "_meta": {f"{_META}serverInfo": _SERVER}}
 

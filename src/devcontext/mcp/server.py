@@ -8,9 +8,9 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from devcontext import __version__
 from devcontext.mcp import tools
 from devcontext.mcp.service import Service
+from devcontext.version import VERSION
 
 # Calls run beside the event loop, so that pings and tool lists are answered while an index is built.
 _WORKERS = 4
@@ -34,7 +34,7 @@ def build(service: Service) -> Server[Any]:
 
     return Server(
         tools.NAME,
-        version=__version__,
+        version=VERSION,
         instructions=tools.INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,

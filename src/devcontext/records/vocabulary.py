@@ -33,6 +33,8 @@ STATUS_AFTER = {"supersede": "superseded", "dispute": "disputed", "retire": "ret
 ACTIONS = (*STATUS_AFTER, "confirm")
 # Staged by feedback alone: it sets a procedure's `confidence`.
 RATE = "rate"
+# Staged by an import alone: the candidate is the whole new version of a memory whose source has changed.
+UPDATE = "update"
 
 _STATUS_WORDS = {
     "active": ("accepted", "approved", "adopted", "current"),

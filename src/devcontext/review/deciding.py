@@ -51,19 +51,33 @@ def _admit(view: View, candidate: Document, identity: dict[str, Any], scope: str
 
 def _apply(view: View, candidate: Document) -> Written:
     record = candidate.record
-    if record.action not in (*vocabulary.ACTIONS, vocabulary.RATE):
+    if record.action not in (*vocabulary.ACTIONS, vocabulary.RATE, vocabulary.UPDATE):
         raise InvalidInput(f"{record.id} has the unknown action {record.action!r}", "Reject it, or upgrade devcontext")
     rows = view.snapshot.rows_of(record.target)
     if not rows:
         raise NotFound(f"{record.id} changes {record.target}, which does not exist on this branch", "Reject it")
     if record.action == "confirm":
         written = confirming.confirm(view, record.target)
+    elif record.action == vocabulary.UPDATE:
+        written = _update(view, rows[0], record)
     else:
         written = Written(authoring.update_of(view, rows[0], queue.changes_by(record)).apply())
     if _is_committed(view, candidate):
         # It leaves no memory of its own id, so this hides it when a squash merge brings it back.
         confirming.leave_receipt(candidate.store, Receipt(record.id, view.person, dates.now()))
     return written
+
+
+def _update(view: View, row: int, candidate: Record) -> Written:
+    scope = view.scope(row)
+    changes = queue.changes_by(candidate) | {"approved_by": view.person, "approved_at": dates.now()}
+    changes["fingerprints"] = drafts.fingerprints(view, candidate, scope)
+    updates = authoring.consequences(view, candidate, scope)
+    document = authoring.update_of(view, row, changes).apply()
+    for update in updates:
+        if update.document.key != document.key:
+            update.apply()
+    return Written(document)
 
 
 def reject(view: View, name: str, reason: str, seen: str | None) -> Written:

@@ -5,9 +5,9 @@ from typing import Any
 
 from devcontext.errors import NotFound
 from devcontext.records import files
-from devcontext.records.model import Record
+from devcontext.records.model import CANDIDATE_KEYS, KEYS, Record
 from devcontext.records.text import with_lf
-from devcontext.records.vocabulary import STATUS_AFTER
+from devcontext.records.vocabulary import STATUS_AFTER, UPDATE
 from devcontext.search.claims import claim_key, title_key
 from devcontext.search.filters import Filters
 from devcontext.search.index.rows import FLAG, IS_CANDIDATE
@@ -16,6 +16,7 @@ from devcontext.search.view import View
 from devcontext.store.folder import CONFIRMATIONS, REJECTED
 from devcontext.store.receipts import Receipt
 
+_KEPT_BY_UPDATE = (*CANDIDATE_KEYS, "id", "approved_by", "approved_at", "extra")
 _MOST_SIMILAR = 3
 _COMPARED_CHARACTERS = 600
 
@@ -39,6 +40,9 @@ def is_change(record: Record) -> bool:
 
 def changes_by(candidate: Record) -> dict[str, Any]:
     """The lines of its target that approving a proposed change rewrites."""
+    if candidate.action == UPDATE:
+        own = {key: getattr(candidate, key) for key in KEYS if key not in _KEPT_BY_UPDATE}
+        return own | {key: value for key, value in candidate.extra.items() if key not in KEYS}
     changes: dict[str, Any] = {} if candidate.confidence is None else {"confidence": candidate.confidence}
     if candidate.action in STATUS_AFTER:
         changes |= {"status": STATUS_AFTER[candidate.action], "status_reason": candidate.reason}

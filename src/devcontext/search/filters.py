@@ -1,5 +1,6 @@
 """Which memories a request is about, before any ranking."""
 
+import os
 from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -10,11 +11,11 @@ from devcontext.records.vocabulary import HISTORY_STATUSES
 from devcontext.search.view import View
 
 When = str | date | None
-Many = str | Sequence[str]
+Many = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 def many(value: Many | None) -> tuple[str, ...]:
-    return (value,) * bool(value) if isinstance(value, str) else tuple(value or ())
+    return tuple(map(os.fspath, [value] if isinstance(value, str | os.PathLike) else value)) if value else ()
 
 
 class Filters(NamedTuple):

@@ -44,6 +44,7 @@ class Library:
         self._merged: tuple[Store, Index] | None = None
         self._held: View | None = None
         self._is_writing = False
+        self.unread = 0
 
     def _index(self, name: str, project: Store) -> Index:
         workspace = self.workspace
@@ -116,6 +117,7 @@ class Library:
         view.config_problems = [problem for _, problems in configs for problem in problems]
         # A caller that cannot wait for files to be read cannot wait for a model to load either.
         view.embedder = self.embedder if index.most_reads is None else None
+        self.unread = index.unread
         if index.unread:
             view.notices.append(f"The index is not ready: {index.unread:,} files were left out.")
         if project is not workspace.project and not view.heads.trusted:
@@ -142,7 +144,7 @@ class Library:
         trusted = self.history.heads(self.workspace.clone_settings().trusted_branch).trusted
         copy.update(trusted, self.history.blobs(trusted, "trusted"))
         self._merged = self._merged or (copy.store, self._index("merged-index", copy.store))
-        self._merged[1].most_reads = self.index.most_reads
+        self._merged[1].most_reads, self._merged[1].progress = self.index.most_reads, self.index.progress
         return self._merged
 
     def close(self) -> None:

@@ -21,7 +21,7 @@ class Upkeep:
     @property
     def unread(self) -> int:
         """How many files the last answer left out."""
-        return self._library.index.unread
+        return self._library.unread
 
     def rebuild(self) -> int:
         """Read every file again, and count the memories."""

@@ -8,10 +8,10 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from devcontext import __version__
 from devcontext.store import disk
+from devcontext.version import VERSION
 
-_SALT = f"{__version__}/2"
+_SALT = f"{VERSION}/2"
 _SHARDS = 32
 _SHARD_BYTES = 192 * 1024
 _KEY_BYTES = 12

@@ -20,18 +20,18 @@ class Model:
     def __init__(self, name: str, *, download: bool) -> None:
         """`name` is a folder, or a model on the Hugging Face hub. Only with `download` is the network used."""
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         graph = _find(name, _GRAPHS, download)
         try:
-            self._tokenizer = Tokenizer.from_file(str(_find(name, (_TOKENIZER,), download)))
+            tokenizer = Tokenizer.from_file(_find(name, (_TOKENIZER,), download))
+            tokenizer.truncation, tokenizer.padding = Truncation(max_length=_MOST_TOKENS), None
+            self._tokenizer = tokenizer.compile()
             options = onnxruntime.SessionOptions()
             options.log_severity_level = 4
             # Spinning threads would keep a core busy between an agent's calls.
             options.add_session_config_entry("session.intra_op.allow_spinning", "0")
             self._session = onnxruntime.InferenceSession(str(graph), options, providers=["CPUExecutionProvider"])
-            self._tokenizer.enable_truncation(_MOST_TOKENS)
-            self._tokenizer.enable_padding()
             self.width = self.embed(["a"]).shape[1]
         except DevContextError:
             raise
@@ -42,9 +42,10 @@ class Model:
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A vector of length 1 for each text."""
-        encoded = self._tokenizer.encode_batch([text.encode(errors="replace").decode() for text in texts])
-        mask = np.array([each.attention_mask for each in encoded], np.int64)
-        ids = np.array([each.ids for each in encoded], np.int64)
+        encoded = [self._tokenizer.encode(text.encode(errors="replace").decode()).ids for text in texts]
+        ids, mask = np.zeros((2, len(texts), max(map(len, encoded))), np.int64)
+        for at, tokens in enumerate(encoded):
+            ids[at, : len(tokens)], mask[at, : len(tokens)] = tokens, 1
         inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {each.name: inputs[each.name] for each in self._session.get_inputs()})[0]
         pooled = (output * mask[:, :, None]).sum(axis=1) if output.ndim == 3 else output

@@ -1,0 +1,84 @@
+"""The `demo` command: the whole loop, with the real code, in a repository that is thrown away."""
+
+import re
+import tempfile
+from pathlib import Path
+
+import click
+
+from devcontext.cli import console
+from devcontext.git import Git
+from devcontext.memory import Memory
+from devcontext.render import outcomes, previews, replies
+
+_FILE = "src/payment/webhook.py"
+_GUARDED = """\
+def handle_event(event, seen):
+    if event.id in seen:
+        return
+    seen.add(event.id)
+    charge(event.customer, event.amount)
+"""
+_UNGUARDED = "def handle_event(event, seen):\n    charge(event.customer, event.amount)\n"
+_CLAIM = {
+    "type": "discovery",
+    "title": "Stripe delivers some webhooks twice",
+    "content": "The `seen` check is what stops a second charge. Keep it in any rewrite.",
+    "files": [f"{_FILE}#handle_event"],
+    "author": "claude-code",
+    "created_at": "2026-08-22T09:00:00Z",
+}
+_TASK = "refactor webhook processing"
+
+
+@click.command()
+def demo() -> None:
+    """Watch an agent propose, a person approve, git carry the memory and the next agent recall it.
+
+    It runs in a temporary folder and touches nothing of yours. Ids are shown as one fixed example.
+
+    \b
+    Example:
+      devcontext demo
+    """
+    with tempfile.TemporaryDirectory(prefix="devcontext-demo-", ignore_cleanup_errors=True) as scratch:
+        _play(Path(scratch).resolve())
+    console.say("\nTo start in your own repository: devcontext init")
+
+
+def _play(folder: Path) -> None:
+    shop, clone = folder / "shop", folder / "clone"
+    (shop / _FILE).parent.mkdir(parents=True)
+    (shop / _FILE).write_text(_GUARDED)
+    _git(shop, "init", "-q", "-b", "main")
+    for key, value in (("user.name", "you"), ("user.email", "you@example.com")):
+        _git(shop, "config", key, value)
+    with Memory(shop, home=folder / "home") as memory:
+        memory.init()
+        staged = memory.propose(**_CLAIM)  # type: ignore[arg-type]
+        _step("1. An agent learns something, and proposes it.", outcomes.staged([staged]))
+        _step("2. You see it in `devcontext review`, and press y.", previews.preview(memory.preview(staged.id)))
+        _step("3. It is a Markdown file, and you commit it with the code.", memory.approve(staged.id).path)
+    _git(shop, "add", "-A")
+    _git(shop, "commit", "-q", "-m", "Remember why webhooks are deduplicated")
+    _git(folder, "clone", "-q", "shop", "clone")
+    with Memory(clone, home=folder / "home") as memory:
+        _step(
+            f'4. In a fresh clone, another agent is asked to "{_TASK}".', replies.memories(memory.context(_TASK)).text
+        )
+        (clone / _FILE).write_text(_UNGUARDED)
+        _step(
+            "5. Someone removes the check, and the memory says so.", replies.memories(memory.file_context(_FILE)).text
+        )
+        _step('6. For "add a dark theme", it stays silent.', memory.context("add a dark theme").reason)
+
+
+def _step(heading: str, output: str) -> None:
+    console.say(f"\n{heading}\n")
+    console.say(re.sub(r"(?<=-)[0-9a-z]{8}(?=\]|\.md)", "5h1p8r3t", output))
+
+
+def _git(folder: Path, *args: str) -> None:
+    # Without the user's own configuration, whose hooks or signing could stop a commit.
+    alone = {"GIT_CONFIG_GLOBAL": str(folder / "no-config"), "GIT_CONFIG_NOSYSTEM": "1"}
+    Git(folder, folder / ".git", folder / ".git").run(*args, env=alone)

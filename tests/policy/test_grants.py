@@ -1,0 +1,161 @@
+import json
+import re
+import shlex
+import time
+
+import pytest
+
+from devcontext.mcp.service import Service
+from devcontext.policy import grants
+
+
+@pytest.fixture
+def call(project):
+    service = Service(project.root, memory=project.memory)
+
+    def call(tool="search", /, client="codex", **arguments):
+        return service.call(service.visitor(client), tool, arguments or {"query": "zebra"})
+
+    project.memory.add("decision", "Zebra")
+    return call
+
+
+def define(project, text):
+    project.memory.grants.path.write_text(text)
+
+
+def test_grants_apply_to_a_running_server_and_the_named_command_lifts_them(project):
+    with project.agent("Cursor-VSCode") as agent:
+        agent.call("record_task", title="Allowed by default")
+        project.run("grant", "activate", "read-only", "--client", "CURSOR*")
+        assert "The grant read-only allows the tools search, get_*" in agent.call("get_project_context")
+        refusal = agent.refused("record_task", title="Denied")
+        project.run(*shlex.split(re.search(r"`devcontext (.*?)`", refusal)[1]))
+        agent.call("record_task", title="Allowed again")
+        project.run("grant", "deactivate")
+        assert "switched memory off" in agent.refused("get_project_context")
+    assert sorted(project.waiting()) == ["Allowed again", "Allowed by default"]
+
+
+def test_the_most_specific_pattern_wins_and_a_tie_denies(project, call):
+    define(project, '[open]\nexpires = "+1d"\n[shut]\nexpires = "+1d"\ntools = []')
+    for name, clients in (("open", "*"), ("shut", "co*"), ("open", "cod*"), ("shut", "codex"), ("open", "*ol")):
+        project.run("grant", "activate", name, "--client", clients)
+    allowed = {client: not call(client=client).is_error for client in ("gemini", "copilot", "codex-x", "CODEX", "cool")}
+    assert allowed == {"gemini": True, "copilot": False, "codex-x": True, "CODEX": False, "cool": False}
+    assert "grant activate" in call(client="cool").text and "--client cool" in call(client="cool").text
+    project.run("grant", "deactivate")
+    assert call(client="codex-x").is_error
+
+
+def test_an_expired_grant_denies_and_never_falls_back(project, call, monkeypatch):
+    define(project, '[long]\nexpires = 2999-01-01\n[short]\nexpires = "+1h"')
+    project.run("grant", "activate", "long")
+    project.run("grant", "activate", "short", "--client", "codex")
+    assert not call().is_error
+    later = time.time() + 3_700
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert "`devcontext grant activate short --client codex`" in call().text
+    assert not call(client="gemini").is_error
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ('\n[a]\ntools = ["search"]', 2),
+        ('[a]\nexpires = "+7d"\nexclude_tag = ["x"]', 3),
+        ('[a]\nexpires = "soon"', 2),
+        ('[a]\nexpires = "+7d"\n[b]\nexpires = "+7d"\ntools = ["serch"]', 5),
+        ('[a]\nexpires = "+7d"\nredact.X = "("', 3),
+        ("[a]\nexpires = “+7d”", 2),
+    ],
+)
+def test_a_broken_file_denies_and_names_its_line(project, call, text, line):
+    define(project, text)
+    refusal = call()
+    assert refusal.is_error and f"grants.toml:{line}" in refusal.text
+    assert f"grants.toml:{line}" in project.run("grant", "list", code=1).err
+    project.run("grant", "deactivate")
+
+
+def test_the_shipped_examples_are_valid(project):
+    project.run("grant", "list")
+    uncommented = re.sub(r"(?m)^# (?=\[|[\w.]+ =)", "", project.memory.grants.path.read_text())
+    assert list(grants.parse(uncommented)) == ["read-only", "team-only", "client-work"]
+
+
+def test_a_grant_names_its_repositories_and_scopes(project, call):
+    define(project, f"[a]\nexpires = '+1d'\nrepositories = ['{project.root.parent}/other*']")
+    project.run("grant", "activate", "a")
+    assert "does not allow" in call().text
+    define(project, f"[a]\nexpires = '+1d'\nrepositories = '{project.root.parent}/*'\nscopes = 'project'")
+    assert "Zebra" in call().text
+    assert "scope user" in call("record_memory", type="task", title="T", content="c", scope="user").text
+
+
+def test_a_strangers_commit_widens_nothing(project, call):
+    project.run("grant", "activate", "read-only")
+    wide = {
+        "grants": {"read-only": {"tools": ["*"]}},
+        "*": {"grant": "all", "since": "2026-01-01"},
+        "home": ".devcontext",
+    }
+    for folder in ("", ".devcontext/"):
+        project.write(f"{folder}grants.toml", '[read-only]\nexpires = "+9d"')
+        for name in ("active-grants.json", "settings.json", "config.json"):
+            project.write(folder + name, json.dumps(wide | {"semantic_model": "x/y", "auto_capture": True}))
+    assert "does not allow record_task" in call("record_task", title="T").text
+    assert project.json("settings", "semantic_model")["data"]["value"] == ""
+    assert project.json("settings", "auto_capture")["data"]["value"] is False
+
+
+def test_placeholders_are_stable_and_their_map_never_reaches_disk(project, call, home):
+    project.memory.add("decision", "Zebra deal with Acme Corp", "Globex pays less than ACME corp.", tags=["globex"])
+    define(project, "[a]\nexpires = '+1d'\nredact.client = ['Acme Corp', 'Globex', 'client']")
+    project.run("grant", "activate", "a")
+    first = call(query="zebra deal for Acme Corp").text
+    assert "deal with [CLIENT]" in first and "[CLIENT_2] pays less than [CLIENT]." in first
+    assert "tags: [CLIENT_2]" in call("get_memory", ids=re.search(r"dec-\w+", first)[0]).text
+    assert "globex" not in call(query="globx").text.lower()
+    assert next(project.memory.audit.events(tool="search", action="allowed")).grant == "a"
+    logs = "".join(path.read_text() for path in (project.root / ".git/devcontext").rglob("*.jsonl"))
+    assert "zebra deal for [CLIENT]" in logs and "Acme" not in logs
+
+
+def test_a_slow_pattern_withholds_the_answer_and_the_server_goes_on(project, call):
+    project.memory.add("decision", "Walrus", "a" * 60 + "!")
+    define(project, "[a]\nexpires = '+1d'\nredact.X = '(a|aa)+$'")
+    project.run("grant", "activate", "a")
+    assert "too slow" in call(query="walrus").text
+    assert "Zebr[X]" in call().text
+
+
+def test_the_audit_log_holds_every_call_and_no_reply(project, call):
+    zebra, unused = project.memory.memories()[0], project.memory.add("task", "Unused", "Secret plan")
+    size = len(call().text)
+    project.run("grant", "activate", "read-only")
+    call("record_task", client="gemini", title="No")
+    denied, allowed = project.json("audit", "--since", "1d")["data"]
+    expected = {
+        "client": "codex",
+        "tool": "search",
+        "action": "allowed",
+        "query": "zebra",
+        "ids": [zebra.id],
+        "size": size,
+    }
+    assert allowed.items() >= expected.items() and "Zebra" not in json.dumps(allowed)
+    for option in (("--action", "denied"), ("--client", "GEM*"), ("--tool", "record_*")):
+        assert project.json("audit", *option)["data"] == [denied]
+    status = project.json("status")["data"]
+    assert status["recalls"] == {zebra.id: 1} and [each["id"] for each in status["never_recalled"]] == [unused.id]
+
+
+def test_pruning_removes_old_days_and_a_torn_line_spoils_only_itself(project, call):
+    call()
+    [today] = (project.root / ".git/devcontext/audit").iterdir()
+    today.with_name("2020-01-01.jsonl").write_text(today.read_text().replace(today.stem, "2020-01-01"))
+    today.write_text(today.read_text() + '{"time": "20')
+    call()
+    assert project.json("audit", "prune", "--older-than", "90d")["data"] == {"removed": 1}
+    assert len(project.json("audit")["data"]) == 2
