@@ -1,7 +1,7 @@
 """Markdown and reStructuredText that other people wrote: the header, and where the sections are."""
 
 import re
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from devcontext.errors import UnreadableFile
@@ -49,11 +49,13 @@ class Page:
         later = (self.headings[each] for each in range(at + 1, len(self.headings)))
         return next((each.start for each in later if each.level <= level or not with_subsections), len(self.lines))
 
-    @property
+    @cached_property
     def title(self) -> Heading | None:
         """The first heading, if it stands over the whole page."""
-        first, *rest = self.headings or [None]
-        is_top = first and (first.level == 1 or (not first.start and all(e and e.level > first.level for e in rest)))
+        if not self.headings:
+            return None
+        first, *rest = self.headings
+        is_top = first.level == 1 or (not first.start and all(each.level > first.level for each in rest))
         return first if is_top else None
 
 

@@ -1,14 +1,97 @@
 """The door to importing and exporting."""
 
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from devcontext.errors import InvalidInput
+from devcontext.exchange import archive, importing
+from devcontext.exchange.archive import Archive
 from devcontext.exchange.discovery import Found, discover
+from devcontext.exchange.importing import Progress, Report
+from devcontext.exchange.items import Reading
 from devcontext.exchange.origin import Origin
+from devcontext.exchange.planning import Options
+from devcontext.exchange.sources import (
+    adr,
+    contextledger,
+    devcontext,
+    evo,
+    evoctx,
+    exocortex,
+    notes,
+    reverts,
+    rules,
+    server_memory,
+)
+from devcontext.records import keys, vocabulary
+from devcontext.search.filters import Filters
 from devcontext.search.library import Library
+
+SOURCES: dict[str, Callable[[Origin], Reading]] = {
+    "adr": adr.read,
+    "rules": rules.read,
+    "markdown": notes.read,
+    "git": reverts.read,
+    "devcontext": devcontext.read,
+    "evoctx": evoctx.read,
+    "contextledger": contextledger.read,
+    "evo": evo.read,
+    "exocortex": exocortex.read,
+    "server-memory": server_memory.read,
+}
+_HOLD_MANY_PROJECTS = ("evoctx", "evo", "exocortex")
 
 
 class Exchange:
     def __init__(self, library: Library) -> None:
         self._library = library
+        self._workspace = library.workspace
 
     def discover(self) -> list[Found]:
         """What could be imported from this repository. It needs no memory, and passes over bad files."""
-        return discover(Origin(self._library.workspace))
+        return discover(Origin(self._workspace))
+
+    def import_(
+        self,
+        source: str,
+        path: Path | None = None,
+        *,
+        approve: bool = False,
+        dry_run: bool = False,
+        tags: Sequence[str] = (),
+        scope: str = "",
+        project: str = "",
+        progress: Progress = lambda done, total: None,
+    ) -> Report:
+        """Stage what `source` holds. `scope` is for all but its private notes, which stay private."""
+        if source not in SOURCES:
+            raise InvalidInput(f"{source!r} is not a source", f"Use one of: {', '.join(SOURCES)}")
+        if project and source not in _HOLD_MANY_PROJECTS:
+            raise InvalidInput(
+                f"{source} holds one project", f"Name a project only for {', '.join(_HOLD_MANY_PROJECTS)}"
+            )
+        self._workspace.require_memory()
+        scope = scope and vocabulary.require_one_of(scope, vocabulary.SCOPES, "scope")
+        if scope == "project":
+            self._workspace.writable(scope)
+        options = Options(approve, dry_run, keys.clean_tags(tags), scope)
+        # All is read before the lock is taken, and a source that is wrong as a whole stops here.
+        reading = list(SOURCES[source](Origin(self._workspace, path, project, bool(options.tags))))
+        if dry_run:
+            return self._library.inspect(importing.run, source, reading, options, progress)
+        with self._library.batch():
+            return self._library.change(importing.run, source, reading, options, progress)
+
+    def export(self, *, scopes: Sequence[str] = (), types: Sequence[str] = (), tags: Sequence[str] = ()) -> Archive:
+        """Every memory, history included, and the candidates that are waiting."""
+        chosen = tuple(vocabulary.require_one_of(each, vocabulary.SCOPES, "scope") for each in scopes)
+        filters = Filters.of(types, tags, include_history=True)
+        return self._library.inspect(archive.gather, chosen or vocabulary.SCOPES, filters)
+
+    @property
+    def default_scope(self) -> str:
+        return self._workspace.default_scope
+
+    def save(self, text: str, path: Path, *, private: bool = False, asked: bool = False) -> None:
+        """Write an export whole or not at all. `private` text goes to a tracked file only if it was `asked` for."""
+        archive.save(self._workspace, text, path, private, asked)

@@ -8,6 +8,7 @@ from devcontext.errors import DevContextError, InvalidInput, UnreadableFile
 from devcontext.records import keys, limits, markdown, vocabulary
 from devcontext.records.model import Record, is_empty
 from devcontext.records.text import one_line
+from devcontext.store.receipts import Receipt
 
 T = TypeVar("T")
 
@@ -33,6 +34,7 @@ class Item:
     notes: list[str] = field(default_factory=list)
     # From our own export: written back as it was, under this name within its store.
     restores: str = ""
+    confirmations: tuple[Receipt, ...] = ()
 
 
 class Left(NamedTuple):

@@ -52,10 +52,12 @@ def read_text(path: Path, most: int | None = None) -> str:
 
 
 class Origin:
-    def __init__(self, workspace: Workspace, path: Path | None = None, project: str = "") -> None:
+    def __init__(
+        self, workspace: Workspace, path: Path | None = None, project: str = "", is_tagged: bool = False
+    ) -> None:
         """`project` is this repository's name in a store that holds several."""
         self.workspace, self.root, self.git = workspace, workspace.root, workspace.git
-        self.project = project
+        self.project, self.is_tagged = project, is_tagged
         self.path = None if path is None else self.checked(path)
 
     def checked(self, path: Path) -> Path:

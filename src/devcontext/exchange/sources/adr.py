@@ -33,7 +33,7 @@ _WARNINGS = {
 
 
 def find(origin: Origin) -> list[str]:
-    return [each.name for each in _files(origin) if not _not_a_record(each.name)]
+    return [posixpath.dirname(each.name) for each in _files(origin) if not _not_a_record(each.name)]
 
 
 def read(origin: Origin) -> Reading:

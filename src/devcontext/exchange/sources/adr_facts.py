@@ -92,7 +92,9 @@ class Facts:
             except ValueError as error:
                 self.notes.append(f"Its date is left out: {error}. Write it as 2026-08-22.")
         named = re.match(r"(\d{4})-?(\d\d)-?(\d\d)(?!\d)", self._name.rpartition("/")[2])
-        for lines in (self._lines_of(words.CHANGELOG), self.stated_status, ["-".join(named.groups())] if named else []):
+        # A changelog that lists only revisions does not say when the decision was made.
+        changes = [line for line in self._lines_of(words.CHANGELOG) if not re.search(words.REVISED, words.folded(line))]
+        for lines in (changes, self.stated_status, ["-".join(named.groups())] if named else []):
             if found := min(_dates(lines), default=""):
                 return found
         return ""

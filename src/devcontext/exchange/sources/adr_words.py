@@ -11,6 +11,7 @@ DATE = r"(?:decision |creation )?(?:date|datum|data)|created|decided(?: on)?|dat
 AUTHOR = r"authors?|deciders?|decision.makers?|auteurs?|decideurs|decisionnaires|autor(?:en|es)?|entscheider|decisores"
 TAGS = r"tags|schlagworte|mots.cles"
 CHANGELOG = r"change ?log|(?:revision )?history|historique|historie|historico"
+REVISED = r"\b(?:updated?|amended|revised|mise? a jour|aktualisiert|atualizad[oa])\b"
 # Best first: a record without a decision section says it in its summary or its design.
 DECISION = (
     r"(?:the )?decisions?(?: outcome| made| taken| prise| retenue)?|outcome|chosen (?:option|solution)"

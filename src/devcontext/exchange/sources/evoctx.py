@@ -46,7 +46,10 @@ def _project(ours: set[str], key: str, value: object) -> Reading:
         if word(row, part):
             title = f"{part.replace('_', ' ').capitalize()} of {name}"
             author, date = row.get("description_author"), row.get("updated_at")
-            yield items.make(f"{key}#{part}", kind, title, row[part], author=author, created_at=date)
+            item = items.make(f"{key}#{part}", kind, title, row[part], author=author, created_at=date)
+            # The date moves when any of the three parts changes.
+            item.found_date, item.record.created_at = item.record.created_at, ""
+            yield item
 
 
 def _note(origin: Origin, ours: set[str], key: str, value: object) -> Reading:

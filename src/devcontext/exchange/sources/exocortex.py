@@ -11,8 +11,9 @@ from devcontext.exchange.documents import Page
 from devcontext.exchange.items import Item, Reading
 from devcontext.exchange.origin import File, Origin, another_project
 from devcontext.exchange.sources import notes
-from devcontext.exchange.stores import Row, word
+from devcontext.exchange.stores import Row, as_row, word
 from devcontext.records import keys
+from devcontext.records.scalars import read_yaml
 
 _MARKER = re.compile(r"<!-- (?:codex-brain|exocortex):managed:(?:start|end) -->\n?")
 _STATUS = {"superseded": "superseded", "penalized": "disputed"}
@@ -45,10 +46,18 @@ def read(origin: Origin) -> Reading:
 
 
 def _page(file: File) -> Page:
-    page = Page(file.text())
+    page = Page(text := file.text())
     if not (page.header.get("type") and page.header.get("title")):
         raise InvalidInput("It has no `type` and `title`, so it is no Exocortex note", "Use `import markdown`")
-    page.header = _without_nulls(page.header)
+    if "scope" in page.header:
+        # In our own headers `scope` is one word, so the header reader has flattened it.
+        block = re.search(r"(?im)^scope:.*(?:\n[ \t].*|\n(?=\n))*", text)
+        nested = read_yaml(block[0].expandtabs(2)) if block else None
+        if not isinstance(nested, dict):
+            raise InvalidInput("Its `scope` is not valid YAML, so its project is unknown", "Correct it")
+        scope = next(iter(nested.values()))
+        page.header["scope"] = as_row(scope) if isinstance(scope, dict) else {}
+    page.header = _without_nulls(as_row(page.header))
     return page
 
 

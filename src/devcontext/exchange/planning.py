@@ -1,0 +1,220 @@
+"""Decides what becomes of each item, and gives out ids. It writes nothing, so a dry run ends here."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from devcontext.errors import DevContextError
+from devcontext.exchange.items import SOURCE_FIELDS, SOURCE_HASH, Item
+from devcontext.records import anchors, dates, names, vocabulary
+from devcontext.records.model import CANDIDATE_KEYS, Record, filled, is_empty
+from devcontext.records.text import digest
+from devcontext.review import queue
+from devcontext.search.claims import adds_nothing, title_key
+from devcontext.search.view import View
+from devcontext.store import writer
+from devcontext.store.folder import REJECTED
+from devcontext.store.receipts import Receipt
+
+_NOT_THE_SOURCES = (*CANDIDATE_KEYS, "id", "approved_by", "approved_at", "fingerprints", "extra")
+_SAID_BY_SOURCES = (
+    *("type", "title", "content", "status", "status_reason", "related_files", "related_commits", "evidence"),
+    *("goal", "outcome", "decisions", "discoveries", "remaining_work"),
+)
+
+
+@dataclass(frozen=True)
+class Options:
+    approve: bool = False
+    dry_run: bool = False
+    tags: tuple[str, ...] = ()
+    scope: str = ""
+
+
+@dataclass
+class Step:
+    """`outcome` is imported, updated, unchanged, skipped or failed. `id` is the memory that stands for the item."""
+
+    item: Item
+    record: Record
+    scope: str
+    outcome: str = "imported"
+    id: str = ""
+    reason: str = ""
+    is_direct: bool = False
+    # The rows of its memory from an earlier import, and of the candidates that this step makes out of date.
+    memory: int | None = None
+    stale: list[int] = field(default_factory=list)
+
+    def end(self, outcome: str, reason: str = "", memory_id: str = "") -> None:
+        self.outcome, self.reason, self.id = outcome, reason, memory_id
+
+    @property
+    def writes(self) -> bool:
+        return self.outcome in ("imported", "updated")
+
+
+class Planner:
+    def __init__(self, view: View, options: Options) -> None:
+        self._view, self._snapshot, self._options = view, view.snapshot, options
+        self._waiting: dict[str, list[int]] = defaultdict(list)
+        self._pending = set(queue.pending(view))
+        for row in sorted(self._pending):
+            record = self._snapshot.record(row)
+            is_update = record.action == vocabulary.UPDATE
+            self._waiting[f"id {record.target if is_update else record.id}"].append(row)
+            if SOURCE_HASH in record.extra:
+                self._waiting[record.source].append(row)
+        self._steps: dict[str, Step] = {}
+        self._first_to_say: dict[object, Step] = {}
+
+    def plan(self, item: Item) -> Step:
+        options, default = self._options, self._view.workspace.default_scope
+        step = Step(item, item.record, item.scope or options.scope or default)
+        try:
+            if item.key in self._steps:
+                step.end("skipped", "The source has another entry with this id, which was taken.")
+                return step
+            self._steps[item.key] = step
+            self._prepare(step)
+            self._decide(step)
+        except DevContextError as error:
+            step.end("failed", str(error))
+        return step
+
+    def _prepare(self, step: Step) -> None:
+        item = step.item
+        record, kinds = writer.masked(item.record)
+        item.notes += [f"A secret was masked ({kind}). Rotate it if it is real." for kind in dict.fromkeys(kinds)]
+        if not item.restores:
+            record.extra = record.extra | {SOURCE_HASH: _hash(record)}
+            stated = (each for each in record.related_files if not anchors.leaves_root(each))
+            record.related_files = tuple(dict.fromkeys((*stated, *item.found_files)))
+            record.tags = tuple(dict.fromkeys((*record.tags, *self._options.tags)))
+        step.record, step.is_direct = record, self._options.approve and not record.candidate
+
+    def _decide(self, step: Step) -> None:
+        record, snapshot, restores = step.record, self._snapshot, bool(step.item.restores)
+        version = _restored_hash if restores else _source_hash
+        memories = snapshot.rows_of(record.id) if restores else self._imported_from(record.source)
+        waiting = self._waiting.get(f"id {record.id}" if restores else record.source, [])
+        same = [row for row in waiting if version(snapshot.record(row)) == version(record)]
+        for row in memories:
+            if record.candidate or version(snapshot.record(row)) == version(record):
+                step.scope, step.stale = self._view.scope(row), [] if restores else waiting
+                step.end("unchanged", "", snapshot.ids[row])
+                return
+        step.stale = waiting
+        if memories:
+            self._update(step, memories[0], version(record))
+        else:
+            step.id = record.id = snapshot.record(waiting[0]).id if waiting else self._free_id(record, restores)
+            record.created_at = record.created_at or step.item.found_date or dates.now()
+        # `--approve` takes a waiting candidate too, but would lose what a reviewer has changed in it.
+        if same and not (step.is_direct and snapshot.record(same[0]).text == step.record.text):
+            step.stale = []
+            step.end("unchanged", "It is waiting for review.", step.id)
+        elif receipts := snapshot.receipts(REJECTED, step.record.id) or self._rejections(step):
+            step.stale = []
+            step.end("skipped", f"It was {queue.rejection_note(receipts[0])}.")
+        elif not (memories or restores or waiting):
+            self._skip_repeat(step)
+
+    def _rejections(self, step: Step) -> list[Receipt]:
+        is_restored = step.item.restores and step.is_direct
+        return [] if is_restored else self._snapshot.receipts("rejected-claim", queue.hashes(step.record)[0])
+
+    def _imported_from(self, source: str) -> list[int]:
+        snapshot = self._snapshot
+        rows = (row for row in snapshot.rows("source", source) if snapshot.ids[row])
+        return sorted((row for row in rows if _source_hash(snapshot.record(row))), key=snapshot.keys.__getitem__)
+
+    def _free_id(self, record: Record, restores: bool) -> str:
+        is_taken = any(self._snapshot.rows(facet, record.id) for facet in ("candidate", REJECTED))
+        is_free = record.id and not is_taken and not self._snapshot.rows_of(record.id)
+        return record.id if restores or is_free else names.new_id(record.type)
+
+    def _update(self, step: Step, row: int, version: str) -> None:
+        old, new = self._snapshot.record(row), step.record
+        if step.item.restores:
+            # An old backup must not undo newer edits unseen.
+            step.is_direct = False
+        else:
+            # What people added here stays: tags, triggers, links, a pin, keys of their own.
+            said = {key: value for key, value in filled(new).items() if key not in ("links", "supersedes")}
+            said |= {key: getattr(new, key) for key in _SAID_BY_SOURCES}
+            said["tags"] = tuple(dict.fromkeys((*old.tags, *new.tags)))
+            said["extra"] = old.extra | {SOURCE_FIELDS: ""} | new.extra
+            step.record = new = replace(old, **said)
+        new.id, new.action, new.target = names.new_id(new.type), vocabulary.UPDATE, old.id
+        new.target_hash = self._snapshot.payload(row)["digest"]
+        new.reason = f"Its source has changed (version {version})"
+        step.outcome, step.id, step.memory, step.scope = "updated", old.id, row, self._view.scope(row)
+
+    def _skip_repeat(self, step: Step) -> None:
+        """Teams keep copies of one file for several agents."""
+        new, snapshot = step.record, self._snapshot
+        first = self._first_to_say.setdefault((new.type, new.text, new.status, new.related_files, step.scope), step)
+        if new.type == "session":
+            return None
+        if first is not step:
+            return step.end("skipped", f"It is the same as {first.item.key}.", first.id)
+        for row in snapshot.rows("title", title_key(new.title)):
+            old = snapshot.record(row)
+            scope = old.scope or self._view.scope(row) if old.candidate else self._view.scope(row)
+            counts = row in self._pending and not old.action if old.candidate else True
+            is_alike = scope in (step.scope, "project") and set(new.related_files) <= set(old.related_files)
+            is_served = old.status == new.status or old.status not in vocabulary.HISTORY_STATUSES
+            if counts and is_alike and is_served and (not new.body or adds_nothing(new.body, old.body)):
+                return step.end("skipped", f"It says no more than {old.id}.", old.id)
+        return None
+
+    def connect(self) -> None:
+        """Turn the keys by which items name each other into ids, once every item has one."""
+        copies = [step for step in self._steps.values() if not step.item.restores]
+        for step in copies:
+            for key in step.item.superseded_by:
+                step.item.links.append(key)
+                if successor := self._steps.get(key):
+                    successor.item.supersedes.append(step.item.key)
+        for step in (each for each in copies if each.writes):
+            record, kept = step.record, step.memory is not None
+            record.supersedes = self._ids(step, step.item.supersedes, record.supersedes * kept)
+            linked = self._ids(step, step.item.links, record.links * kept)
+            record.links = tuple(each for each in linked if each not in record.supersedes)
+        for step in (each for each in copies if each.writes and each.record.status not in ("proposed", "rejected")):
+            for old in filter(None, map(self._steps.get, step.item.supersedes)):
+                if old is not step and old.writes and old.record.status != "rejected":
+                    old.record.status = "superseded"
+
+    def _ids(self, step: Step, keys: list[str], kept: tuple[str, ...]) -> tuple[str, ...]:
+        found = map(self._find, keys)
+        # A tracked file never names a private memory.
+        ids = (
+            each
+            for each, scope in found
+            if each and each != step.id and (step.scope != "project" or scope == "project")
+        )
+        return tuple(dict.fromkeys((*kept, *ids)))
+
+    def _find(self, key: str) -> tuple[str, str]:
+        if step := self._steps.get(key):
+            return step.id, step.scope
+        for row in self._imported_from(key) or self._waiting.get(key, []):
+            return self._snapshot.record(row).id, self._view.scope(row)
+        return "", ""
+
+
+def _hash(record: Record, *left_out: str) -> str:
+    said = {key: value for key, value in filled(record).items() if key not in (*_NOT_THE_SOURCES, *left_out)}
+    unknown = {key: value for key, value in record.extra.items() if not is_empty(value)}
+    # Without quotes, because a Markdown header reads the number 1 back as the text "1".
+    return digest(json.dumps(said, sort_keys=True) + json.dumps(unknown, sort_keys=True).replace('"', ""))
+
+
+def _source_hash(record: Record) -> str:
+    return str(record.extra.get(SOURCE_HASH, ""))
+
+
+def _restored_hash(record: Record) -> str:
+    return _hash(record, "created_at")

@@ -1,0 +1,68 @@
+"""What an import found, and what it did."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from devcontext.records.vocabulary import default_status
+from devcontext.render.safety import counted, line
+
+if TYPE_CHECKING:
+    from devcontext.exchange.discovery import Found
+    from devcontext.exchange.importing import Report, Result
+
+_NOUNS = {"adr": "decision record", "rules": "rule file", "git": "explained revert"}
+_MOST_LISTED, _MOST_FOR_A_REASON = 50, 3
+
+
+def found(sources: "list[Found]") -> str:
+    if not sources:
+        return "Nothing to import was found in this repository. `devcontext import --help` lists the sources."
+    lines = ["Found in this repository:"]
+    for each in sources:
+        what = counted(each.count, _NOUNS.get(each.source, "note")) + f" in {line(each.path)}" * (each.path != ".")
+        lines.append(f"  devcontext import {each.source:<14} {what}")
+    return "\n".join([*lines, "Add --dry-run to preview one. Nothing is recalled until you approve it."])
+
+
+def report(done: "Report") -> str:
+    written = [each for each in done.items if each.outcome in ("imported", "updated")]
+    shown = written if done.dry_run else written[:_MOST_LISTED]
+    lines = [_entry(each, done.dry_run) for each in shown]
+    lines += [f"… and {len(written) - len(shown):,} more."] * (len(written) > len(shown))
+    for outcome in ("skipped", "failed"):
+        lines += _reasons(outcome, [each for each in done.items if each.outcome == outcome])
+    counts = ", ".join(
+        f"{count:,} {outcome}"
+        for outcome, count in done.counts.items()
+        if count or outcome not in ("updated", "unchanged")
+    )
+    lines.append(f"Dry run, nothing was written: {counts}." if done.dry_run else f"{counts}.")
+    if not done.items:
+        lines.append(f"Nothing was found for `{done.source}`. If it is elsewhere, give its path.")
+    if (staged := sum(each.staged for each in written)) and not done.dry_run:
+        lines.append(f"Staged {counted(staged, 'candidate')}. Go through them with `devcontext review`.")
+    return "\n".join(lines)
+
+
+def _entry(result: "Result", dry_run: bool) -> str:
+    name = "new" if dry_run and result.outcome == "imported" else result.id
+    facts = (
+        "update" * (result.outcome == "updated"),
+        result.status.upper() * (result.status != default_status(result.type)),
+        f"from {result.source}",
+        f"scope {result.scope}" * (result.scope != "project"),
+    )
+    return f"- [{name}] ({result.type}) {line(result.title)}\n  {line(' · '.join(filter(None, facts)))}"
+
+
+def _reasons(outcome: str, results: "list[Result]") -> list[str]:
+    sources = defaultdict(list)
+    for each in results:
+        sources[each.reason].append(each.source)
+    lines = []
+    for reason, names in sources.items():
+        # Every failure is named, because each is a file to mend.
+        named = names if outcome == "failed" else names[:_MOST_FOR_A_REASON]
+        more = f" and {len(names) - len(named):,} more" * (len(names) > len(named))
+        lines.append(f"{outcome.capitalize()} {', '.join(map(line, named))}{more}: {line(reason, 600)}")
+    return lines
