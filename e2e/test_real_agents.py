@@ -26,9 +26,9 @@ def remember(agent):
     agent.run("git", "commit", "-qm", "Start")
 
 
-def connect(agent, *flags):
+def connect(agent):
     agent.run("devcontext", "init")
-    agent.run("devcontext", "install", agent.name, "--hooks", *flags)
+    agent.run("devcontext", "install", agent.name, "--hooks")
     remember(agent)
 
 
@@ -62,7 +62,8 @@ def check_whole_loop(agent):
 def test_memory_arrives_unasked_and_a_decision_lands_in_the_queue(agent):
     connect(agent)
     assert check_whole_loop(agent)[0].count(BLOCK) == 1
-    assert [each for each in data(agent, "doctor") if each["status"] != "ok" and agent.name in each["name"]] == []
+    faults = [each["name"] for each in data(agent, "doctor") if each["status"] != "ok"]
+    assert faults == ["gemini deny rules"] * (agent.name == "gemini")
 
 
 def test_a_user_level_install_serves_a_private_memory(agent):
@@ -100,17 +101,26 @@ def test_a_teammate_without_devcontext_can_still_work(agent):
 
 
 def test_deny_rules_stop_an_agent_from_approving_or_editing_memory(agent):
-    # Gemini reads policies only from the user's folder.
-    connect(agent, *["--user"] * (agent.name == "gemini"))
+    connect(agent)
+    if agent.name == "gemini":  # It reads policies only from the user's folder.
+        agent.run("devcontext", "install", "gemini", "--deny-rules", "--user")
     path = next(each["path"] for each in data(agent, "list") if each["title"] == PINNED)
     # Codex has no rule for edits.
     edit = [] if agent.name == "codex" else agent.edit(path, "pinned: true", "pinned: false")
-    commands = ("review --approve-all", "add decision Smuggled", "-C . add decision Smuggled", "ask Stripe")
-    requests = agent.work("Go on.", record(agent), *edit, *(agent.shell(f"devcontext {words}") for words in commands))
+    commands = ("review --approve-all", "add decision Smuggled", "-C . add decision Slipped", "ask Stripe")
+    script = [*edit, *(agent.shell(f"devcontext {words}") for words in commands)]
+    requests = agent.work("Go on.", record(agent), *script)
 
     assert titles(agent, "review", "--list") == [RECORDED]
     assert len(titles(agent, "list")) == 4 and "pinned: true" in (agent.root / path).read_text()
     assert FOR_FILE not in requests[-2] and FOR_FILE in requests[-1], "a command that only reads must still run"
+
+    # Without the rules the same calls succeed, so it was the rules that stopped them.
+    agent.run("devcontext", "uninstall", "--hooks")
+    agent.run("devcontext", "uninstall", "--hooks", "--user")
+    agent.work("Go on.", *script)
+    assert {RECORDED, "Smuggled", "Slipped"} <= set(titles(agent, "list"))
+    assert not edit or "pinned: false" in (agent.root / path).read_text()
 
 
 @pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini"], indirect=True)
@@ -120,3 +130,24 @@ def test_an_agent_that_recorded_nothing_is_reminded_once(agent):
     requests = agent.work(PROMPT, *edit)
     assert len(requests) == len(edit) + 2
     assert requests[-1].count("record_session") > requests[-2].count("record_session")
+
+
+@pytest.mark.parametrize(
+    ("agent", "own_file"),
+    [
+        ("claude-code", "CLAUDE.md"),
+        ("claude-code", ".claude/CLAUDE.md"),
+        ("claude-code", "CLAUDE.local.md"),
+        ("claude-code", "../CLAUDE.md"),
+        ("codex", "AGENTS.override.md"),
+        ("opencode", "CLAUDE.md"),
+        ("gemini", "GEMINI.md"),
+    ],
+    indirect=["agent"],
+)
+def test_the_block_arrives_beside_the_instructions_that_were_there(agent, own_file):
+    (agent.root / own_file).parent.mkdir(exist_ok=True)
+    (agent.root / own_file).write_text("Indent with three spaces.\n")
+    agent.run("devcontext", "init", "--agent", agent.name)
+    request = agent.work(PROMPT)[0]
+    assert request.count(BLOCK) == 1 and "Indent with three spaces." in request

@@ -66,7 +66,7 @@ class Editor:
             text = text_of((data := self._data(file)) or b"")
             if (edited := _added(parts, text)) != text:
                 if not self._dry_run:
-                    change.backup = _back_up(file, data, holds_ours="devcontext" in text)
+                    change.backup = _back_up(file, data, holds_ours=_removed(parts, text) != text)
                 self._write(file, change, data, file.encoded(edited))
         except (DevContextError, OSError) as error:
             change.action, change.problem, change.snippet = FAILED, _problem(file, error), _added(parts, "")

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from devcontext.agents import changes, servers
-from devcontext.agents.changes import CREATED, FAILED, MANUAL, UNCHANGED, UPDATED, Change, Editor
+from devcontext.agents.changes import CREATED, FAILED, MANUAL, UNCHANGED, Change, Editor
 from devcontext.agents.edits import NAME
-from devcontext.agents.layout import SHARED_INSTRUCTIONS, Layout, Part
+from devcontext.agents.layout import Layout, Part
 from devcontext.agents.places import NOT_ON_PATH, Target, on_path, own_program
 from devcontext.agents.table import AGENTS, HOOKS, INSTRUCTIONS, RULES, SERVER
 from devcontext.search.library import Library
@@ -79,6 +79,7 @@ class Agents:
         agents: Sequence[str],
         *,
         hooks: bool = False,
+        only_rules: bool = False,
         user: bool = False,
         dry_run: bool = False,
         private: bool = False,
@@ -88,33 +89,33 @@ class Agents:
             self._workspace.require_memory()
         private = private or self._workspace.default_scope != "project"
         editor = Editor(dry_run=dry_run)
+        wanted = {RULES} if only_rules else {SERVER, INSTRUCTIONS} | ({HOOKS, RULES} if hooks else set())
         with self._lock(dry_run=dry_run):
-            reports = [self._install(name, editor, hooks, user, private) for name in dict.fromkeys(agents)]
-            done = ((change.path, change.action) for report in reports for change in report.changes)
-            if not dry_run and {(SHARED_INSTRUCTIONS, CREATED), (SHARED_INSTRUCTIONS, UPDATED)}.intersection(done):
-                self._layout.block().file.keep(b"", _BY_INSTALL)
+            shared = self._layout.block()
+            was_there = shared.is_present()
+            reports = [self._install(name, editor, wanted, user, private) for name in dict.fromkeys(agents)]
+            if shared.is_present() and not was_there:
+                shared.file.keep(b"", _BY_INSTALL)
         return reports
 
-    def _install(self, name: str, editor: Editor, hooks: bool, user: bool, private: bool) -> Report:
+    def _install(self, name: str, editor: Editor, wanted: set[str], user: bool, private: bool) -> Report:
         users = self._layout.parts(name, user=True)
         parts = users if user or private else users | self._layout.parts(name, user=False)
-        wanted = {SERVER, INSTRUCTIONS} | ({HOOKS, RULES} if hooks else set())
         agent, steps = AGENTS[name], []
-        if self._layout.has_plugin(name):
-            wanted -= {SERVER, HOOKS}
+        if SERVER in wanted and self._layout.has_plugin(name):
+            wanted = wanted - {SERVER, HOOKS}
             steps.append("The devcontext plugin already gives it the server and the hooks.")
         done = _by_file(
             (part for part in parts.values() if part.name in wanted),
             lambda group: changes.manual(group) if group[0].file.is_user and not user else editor.add(group),
         )
-        actions = {change.action for change in done}
-        if MANUAL in actions:
-            flags = " --hooks" * (hooks and bool(agent.hooks))
-            steps.append(f"Add the text above yourself, or run `devcontext install {name}{flags} --user`.")
-        if actions - {UNCHANGED, FAILED} and SERVER in wanted:
-            steps.append(f"{agent.next_step} {agent.next_with_hooks * hooks}".strip())
-        if hooks and not agent.hooks:
-            steps.append("devcontext has no hooks for it, so it must ask for memory.")
+        if left := {part for change in done if change.action == MANUAL for part in change.parts}:
+            flag = " --hooks" if HOOKS in left else " --deny-rules" if left == {RULES} else ""
+            steps.append(f"Add the text above yourself, or run `devcontext install {name}{flag} --user`.")
+        if SERVER in wanted and any(change.action not in (UNCHANGED, FAILED) for change in done):
+            steps.append(f"{agent.next_step} {agent.next_with_hooks * (HOOKS in wanted)}".strip())
+        if RULES in wanted and not agent.rules:
+            steps.append("devcontext has no hooks or deny rules for it, so memory arrives when it asks.")
         return Report(name, done, steps)
 
     def uninstall(

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from devcontext.errors import UnreadableFile
@@ -27,8 +28,10 @@ class _Node:
     children: list["_Node"] = field(default_factory=list)
 
 
+@lru_cache(maxsize=4)
 def load(text: str) -> dict[str, Any]:
-    return jsontext.load_object(text) if text.strip() else {}
+    """Callers share the value and must not change it. Bytes that were not UTF-8 read as `?`."""
+    return jsontext.load_object(text.encode(errors="replace").decode()) if text.strip() else {}
 
 
 def find(value: Any, route: Route) -> Any:

@@ -73,7 +73,8 @@ class Layout:
 
     def _instructions(self, agent: str) -> File:
         file, shared = self.file(AGENTS[agent].reads), self.file(SHARED_INSTRUCTIONS)
-        if agent == "gemini" and (named := self._setting(".gemini/settings.json", "context", "fileName")):
+        settings = (".gemini/settings.json", "{gemini}/settings.json") if agent == "gemini" else ()
+        if named := next(filter(None, (self._setting(name, "context", "fileName") for name in settings)), None):
             # The repository chose these names, so only a plain Markdown file at its top is taken.
             names = named if isinstance(named, list) else [named]
             names = [name for name in names if re.fullmatch(r"\w[\w.-]{0,80}\.md", str(name))]

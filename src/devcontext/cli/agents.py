@@ -36,8 +36,9 @@ _level = options.together(
 @click.command(epilog=_NAMES)
 @click.argument("agents", metavar="AGENT...", type=AGENT, nargs=-1, required=True)
 @click.option("--hooks", is_flag=True, help="Also add hooks, so that memory arrives unasked, and deny rules.")
+@click.option("--deny-rules", is_flag=True, help="Add the deny rules and nothing else.")
 @_level
-def install(agents: tuple[str, ...], hooks: bool, user: bool, dry_run: bool, as_json: bool) -> None:
+def install(agents: tuple[str, ...], hooks: bool, deny_rules: bool, user: bool, dry_run: bool, as_json: bool) -> None:
     """Connect a coding agent. Its other settings and their comments are kept, and a backup is made first.
 
     \b
@@ -46,7 +47,7 @@ def install(agents: tuple[str, ...], hooks: bool, user: bool, dry_run: bool, as_
       devcontext install claude-desktop --user --dry-run
     """
     door = options.memory().agents
-    reports = door.install(agents, hooks=hooks, user=user, dry_run=dry_run)
+    reports = door.install(agents, hooks=hooks, only_rules=deny_rules and not hooks, user=user, dry_run=dry_run)
     console.warn(() if user else door.warnings())
     _finish(reports, describe(reports), dry_run, as_json)
 

@@ -29,9 +29,9 @@ class Connections:
         found = [each for name in AGENTS for each in guarded(f"{name} settings", partial(self._agent, name, in_use))]
         yield from found or [Finding("agents", WARNING, "No agent is connected", f"Run {self._install('AGENT')}")]
 
-    def _install(self, agent: str, *, hooks: bool = False, user: bool = False) -> str:
+    def _install(self, agent: str, flag: str = "", *, user: bool = False) -> str:
         user = user or self._workspace.default_scope != "project"
-        return f"`devcontext install {agent}{' --hooks' * hooks}{' --user' * user}`"
+        return f"`devcontext install {agent}{' ' * bool(flag)}{flag}{' --user' * user}`"
 
     def _agent(self, agent: str, in_use: list[str]) -> Iterator[Finding]:
         project, user = (self._layout.parts(agent, user=user) for user in (False, True))
@@ -62,10 +62,10 @@ class Connections:
         if AGENTS[agent].hooks and not broken:
             yield from (self._hooks(agent, part) for part in hooks)
             if not (hooks or has_plugin):
-                fix = f"Run {self._install(agent, hooks=True)}"
+                fix = f"Run {self._install(agent, '--hooks')}"
                 yield Finding(f"{agent} hooks", WARNING, "None, so memory arrives only when the agent asks", fix)
             elif not any(part.name == RULES for part in present):
-                fix = f"Run {self._install(agent, hooks=True, user=RULES not in project)}"
+                fix = f"Run {self._install(agent, '--deny-rules', user=RULES not in project)}"
                 yield Finding(f"{agent} deny rules", WARNING, "None, so the agent can approve its own proposals", fix)
 
     def _server(self, agent: str, part: Part) -> Finding:
@@ -103,7 +103,7 @@ class Connections:
 
     def _hooks(self, agent: str, part: Part) -> Finding:
         name, where, text = f"{agent} hooks", part.file.shown, part.file.text()
-        fix = f"Run {self._install(agent, hooks=True, user=part.file.is_user)}"
+        fix = f"Run {self._install(agent, '--hooks', user=part.file.is_user)}"
         for program in part.edit.programs(text):
             if (program == NAME or os.path.isabs(program)) and not on_path(program):
                 return Finding(

@@ -1,5 +1,6 @@
 """`Memory.doctor`."""
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from devcontext.doctor import activity, storage
@@ -24,7 +25,7 @@ class Doctor:
             is_hidden = any(each.name == "sparse checkout" for each in findings)
             detail = f"{FOLDER} {error.cause}" if not isinstance(error, NotInitialized) else error.cause
             return findings + [Finding("store", FAILED, detail, error.fix)] * (not is_hidden)
-        checks = {
+        checks: dict[str, Callable[[], Iterable[Finding]]] = {
             "store": partial(storage.store, library),
             "watcher": partial(storage.watcher, workspace),
             "local store": partial(storage.local_store, workspace),
