@@ -21,6 +21,9 @@ from devcontext.records.text import reveal, with_lf
 _MOST_CODE_LINES, _MOST_COLUMNS = 60, 400
 _MEMORY_LINK = re.compile(r"\[\[(\w[\w.-]{0,200}-\w{1,200})(\|[^\]\n]{0,300})?\]\]")
 _HIDDEN = re.compile(r"&lt;U\+[0-9A-F]{4,6}&gt;")
+_MARKS = re.compile(
+    r"(?m)^ {0,3}(?:#{1,6} |[-*>] |```\w*)|`|\[\[(?=\w)|(?<=\w)\]\]|(?<!\S)\*\*?(?=\w)|(?<=\w)\*\*?(?![\w*])"
+)
 _COLOURS = (
     (token.Comment, "c"),
     (token.String, "s"),
@@ -40,6 +43,16 @@ class Code(NamedTuple):
 def exact(text: str) -> Markup:
     """Every character, with the hidden ones made to stand out."""
     return Markup(_HIDDEN.sub(r'<mark class="hidden-character">\g<0></mark>', str(escape(reveal(text)))))
+
+
+def breakable(anchor: str) -> Markup:
+    """A path that wraps between its parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=/)|(?=#)", reveal(anchor)))
+
+
+def bare(text: str) -> str:
+    """Markdown as one line without its commonest marks, for a list."""
+    return " ".join(_MARKS.sub("", text).split())
 
 
 def marked(text: str, terms: Sequence[str]) -> Markup:

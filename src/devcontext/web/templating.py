@@ -77,6 +77,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {
         "ago": _ago,
+        "breakable": markup.breakable,
         "counted": counted,
         "day": _day,
         "exact": markup.exact,
@@ -111,7 +112,7 @@ def _other_fields(entry: Entry) -> list[tuple[str, list[str]]]:
 
 def _summary(entry: Entry) -> Markup:
     text = entry.body if entry.matched else entry.body[: 2 * _SNIPPET]
-    return markup.marked(snippet(" ".join(text.split()), entry.matched, _SNIPPET), entry.matched)
+    return markup.marked(snippet(markup.bare(text), entry.matched, _SNIPPET), entry.matched)
 
 
 def _day(moment: str) -> str:
@@ -129,4 +130,7 @@ def _ago(moment: str) -> str:
         return "at an unknown time"
     if seconds < -dates.DAY:
         return _day(moment)
-    return next((f"{counted(int(seconds // size), unit)} ago" for size, unit in _UNITS if seconds >= size), "just now")
+    for size, unit in _UNITS:
+        if (count := int(seconds // size)) > 0:
+            return f"{count} {unit}{'s' * (count > 1)} ago"
+    return "just now"

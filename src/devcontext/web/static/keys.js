@@ -7,7 +7,11 @@ const DECIDING = ["a", "c", "r"];
 const waiting = [];
 
 function press(key) {
-  if (key === "/" && one("#q")) return one("#q").select(), true;
+  if (key === "/" && one("#q")) {
+    one("#q").focus();
+    one("#q").select();
+    return true;
+  }
   if ((key === "j" || key === "k") && !one(".desk")) return walk(key === "j" ? 1 : -1);
   // With a selection, deciding starts with a look at all of it.
   if (DECIDING.includes(key) && one("[name=pick]:checked") && !one(".together") && !isOnlyPick()) key = "b";
@@ -34,14 +38,12 @@ function walk(step) {
 function cancel(field) {
   const reason = one(".reason[open]");
   if (reason) reason.open = false;
-  const isEdited = all("[data-editing] :is(input:not([type]), textarea)").some((each) => each.value !== each.defaultValue);
-  if (reason || !one("[data-key=Escape]")) field?.blur();
-  else if (!isEdited || confirm("Discard what you typed?")) press("Escape");
+  if (reason || !press("Escape")) field?.blur();
 }
 
 document.addEventListener("keydown", (event) => {
   const field = event.target.closest("textarea, select, input:not([type=checkbox], [type=radio])");
-  if (event.isComposing || (event.key === "Escape" && one(":popover-open"))) return;
+  if (event.isComposing || (one(":popover-open") && event.key !== "?")) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return one("[data-send]")?.click();
   if (event.key === "Escape") return cancel(field);
   const isInList = event.target.matches("#q, [data-row]") && !one(".desk");

@@ -33,7 +33,8 @@ export async function visit(address, { body, regionsOnly = false, history: step 
     if (mine !== latest) return;
     const error = one("#error", page);
     // A form is never taken away by an error.
-    if (error && (body || regionsOnly)) return complain(error.textContent);
+    if (error && (body || regionsOnly)) return complain(all("h1, p", error).map((part) => part.textContent).join(". "));
+    if (regionsOnly) one("#notices").replaceChildren();
     if (step) history[step](null, "", one("#top", page).dataset.here || address);
     if (regionsOnly) setRegions(page);
     else setPage(page, { keepsPicks: !body && !one("#queue [name=pick]:checked", page) && !one(".together") });
@@ -57,9 +58,8 @@ function setPage(page, { keepsPicks }) {
 }
 
 function setRegions(page) {
-  if (one("main").className !== one("main", page).className && !isInUse(one("main")) && !one("[data-seen]")) {
-    return setPage(page, { keepsPicks: true });
-  }
+  const shape = (root) => `${one("main", root).className} ${one("#error", root)?.textContent}`;
+  if (shape(document) !== shape(page) && !isInUse(document) && !one("[data-seen]")) return setPage(page, {});
   for (const old of all("[data-region]")) {
     const fresh = page.getElementById(old.id);
     // What a person is about to decide on is never swapped under their hands.
@@ -79,6 +79,10 @@ function replace(old, fresh) {
 
 const isInUse = (region) => one("[data-editing], .reason[open]", region);
 
+const hasUnsavedText = () =>
+  one("[data-refused]") ||
+  all("[data-editing] :is(input:not([type]), textarea)").some((field) => field.value !== field.defaultValue);
+
 function keepingQueue(keepsPicks, change) {
   const picks = all("[name=pick]:checked").map((box) => box.value);
   const scrolled = one("#queue")?.scrollTop;
@@ -89,7 +93,7 @@ function keepingQueue(keepsPicks, change) {
   countPicks();
 }
 
-export function countPicks() {
+function countPicks() {
   const button = one("[data-together]");
   if (!button) return;
   const count = all("[name=pick]:checked").length;
@@ -119,7 +123,8 @@ function fetchParts(root) {
 }
 
 function complain(text) {
-  one("#notices").replaceChildren(Object.assign(document.createElement("div"), { className: "notice bad", textContent: text }));
+  const notice = Object.assign(document.createElement("div"), { className: "notice bad", textContent: text });
+  one("#notices").replaceChildren(notice);
 }
 
 async function poll() {
@@ -130,7 +135,7 @@ async function poll() {
       if (response.ok && (await response.json()).data.token !== changes && !isBusy()) {
         const before = latest;
         const page = await fetchPage(location.href);
-        if (before === latest) one("#error", page) ? setPage(page, {}) : setRegions(page);
+        if (before === latest) setRegions(page);
       }
     }
   } catch {
@@ -151,9 +156,12 @@ document.addEventListener("click", (event) => {
   event.target.closest("[data-dismiss]")?.parentElement.remove();
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
+  if (hasUnsavedText() && !confirm("Discard what you typed?")) return;
   clearTimeout(typing);
   const scope = link.hasAttribute("data-with-scope") ? `&scope=${one("[name=scope]:checked").value}` : "";
-  visit(link.getAttribute("href") + scope, { history: link.closest(".desk") && !link.closest(".scroll") ? "replaceState" : "pushState" });
+  // Steps through a queue would fill the browser's history.
+  const isStep = link.closest(".queue, .actions");
+  visit(link.getAttribute("href") + scope, { history: isStep ? "replaceState" : "pushState" });
 });
 
 document.addEventListener("submit", (event) => {
@@ -170,12 +178,15 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("input", ({ target }) => {
   if (target.hasAttribute("data-pick-all")) for (const box of all("[name=pick]")) box.checked = target.checked;
   countPicks();
+  // What is shown together is what gets decided, so it follows the boxes.
+  if (target.form?.matches("#picked") && one(".together")) target.form.requestSubmit();
   if (target.form?.hasAttribute("data-as-you-type")) {
     clearTimeout(typing);
     typing = setTimeout(() => filter(target.form), TYPING_MILLISECONDS);
   }
 });
 
+addEventListener("beforeunload", (event) => hasUnsavedText() && event.preventDefault());
 addEventListener("popstate", () => location.hash === "#agents" || visit(location.href, { history: "" }));
 
 arrived();
