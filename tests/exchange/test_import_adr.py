@@ -126,3 +126,9 @@ def test_a_date_that_could_be_two_days_is_not_guessed(project):
     project.write("docs/adr/0001-a.md", adr("A").replace("2021-03-04", "03/04/2021"))
     assert "day/month or month/day" in project.run("import", "adr", "--approve").err
     assert not by_title(project)["A"].created_at.startswith("2021")
+
+
+def test_prose_about_replacing_things_supersedes_nothing(project):
+    project.write("docs/adr/0001-a.md", adr("Old"))
+    new = imported(project, adr("New", decision="- Replaces 1 server, see [the plan](0001-a.md)"), "0002-b.md")
+    assert (by_title(project)["Old"].status, new.links) == ("active", (by_title(project)["Old"].id,))

@@ -93,3 +93,18 @@ def test_a_foreign_header_cannot_pin_or_approve(project):
     project.run("import", "rules")
     (candidate,) = project.memory.candidates()
     assert (candidate.pinned, candidate.approved_by, candidate.id[:5]) == (False, "", "conv-")
+
+
+def test_the_users_own_file_is_not_mistaken_for_the_repositorys(project, home):
+    (home / "CLAUDE.md").write_text("Answer briefly.")
+    project.run("import", "rules", home / "CLAUDE.md", "--scope", "user", "--approve")
+    project.write("CLAUDE.md", "Use tabs.")
+    found = {key: each.scope for key, each in imported(project).items()}
+    assert found == {"rules:outside/CLAUDE.md": "user", "rules:CLAUDE.md": "project"}
+
+
+def test_copies_that_change_together_stay_one_memory(project):
+    for text in ("Use tabs.", "Use spaces."):
+        for name in ("AGENTS.md", "CLAUDE.md"):
+            project.write(name, f"# Rules\n{text}")
+        assert [each.content for each in imported(project).values()] == [text]

@@ -143,7 +143,11 @@ def test_markdown_notes_outside_the_repository(project, tmp_path):
     assert counts(project, "markdown", tmp_path / "vault", "--approve") == {"imported": 4, "skipped": 1}
     found = by_title(project)
     cents = found["Use cents"]
-    assert (cents.source, cents.type, cents.status) == ("markdown:vault/Decisions/Use cents.md", "decision", "proposed")
+    assert (cents.source, cents.type, cents.status) == (
+        "markdown:outside/vault/Decisions/Use cents.md",
+        "decision",
+        "proposed",
+    )
     assert (cents.tags, cents.links) == (("money",), (found["Round half even"].id,))
     assert (found["Terse replies"].type, found["Terse replies"].content) == ("convention", "How to answer\n\nBe brief.")
     assert found["Role"].scope == "local"

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 _UNDERLINE = re.compile(r"([=\-~^\"'#*+`_])\1{2,}\s*")
-_LINK = re.compile(r"\[([^\[\]]*)\]\(<?([^()\s>]*)[^()]*\)")
+_LINK = re.compile(r"\[([^\[\]]*+)\]\(<?([^()\s>]*+)[^()]*+\)")
 
 
 class Heading(NamedTuple):

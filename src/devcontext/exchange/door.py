@@ -8,7 +8,7 @@ from devcontext.exchange import archive, importing
 from devcontext.exchange.archive import Archive
 from devcontext.exchange.discovery import Found, discover
 from devcontext.exchange.importing import Progress, Report
-from devcontext.exchange.items import Reading
+from devcontext.exchange.items import Left, Reading
 from devcontext.exchange.origin import Origin
 from devcontext.exchange.planning import Options
 from devcontext.exchange.sources import (
@@ -76,7 +76,10 @@ class Exchange:
             self._workspace.writable(scope)
         options = Options(approve, dry_run, keys.clean_tags(tags), scope)
         # All is read before the lock is taken, and a source that is wrong as a whole stops here.
-        reading = list(SOURCES[source](Origin(self._workspace, path, project, bool(options.tags))))
+        origin = Origin(self._workspace, path, project, bool(options.tags))
+        reading = list(SOURCES[source](origin))
+        for error in origin.closed_folders:
+            reading.append(Left("failed", Path(error.filename).name, f"The folder cannot be read ({error.strerror})."))
         if dry_run:
             return self._library.inspect(importing.run, source, reading, options, progress)
         with self._library.batch():

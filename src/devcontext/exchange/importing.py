@@ -48,9 +48,9 @@ def run(view: View, source: str, reading: list[Item | Left], options: Options, p
     steps = [planner.plan(each) for each in reading if isinstance(each, Item)]
     planner.connect()
     if not options.dry_run:
-        # Planning has dealt with repeats. Folding one into another candidate would lose its source and status.
+        # Planning has dealt with repeats. Staging would fold more, and lose their source, type and status.
         unfolded = copy.copy(view)
-        unfolded.snapshot = view.snapshot.without(view.snapshot.rows(FLAG, IS_CANDIDATE))
+        unfolded.snapshot = view.snapshot.without([*view.snapshot.memories(), *view.snapshot.rows(FLAG, IS_CANDIDATE)])
         work = [step for step in steps if step.writes or step.stale]
         for done, step in enumerate(work, 1):
             try:
@@ -93,8 +93,8 @@ def _stage(view: View, step: Step) -> str:
     elif step.memory is None:
         record.action = record.target = record.target_hash = record.reason = ""
     staged = staging.stage(view, record, scope, private=bool(step.item.scope) or step.scope != "project")
-    if staged.outcome != "staged":
-        step.end("skipped", staged.notes[0] if staged.outcome == "rejected" else f"It says no more than {staged.id}.")
+    if staged.outcome == "rejected":
+        step.end("skipped", staged.notes[0])
     return staged.path
 
 

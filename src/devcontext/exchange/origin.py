@@ -25,16 +25,16 @@ _MOST_MENTIONS = 20
 
 
 class File(NamedTuple):
-    """`name` is its path from the root or, outside the repository, from the given folder with that folder's name."""
+    """`name` is its path from the root, or else `outside/`, the given folder's name and its path in that folder."""
 
     name: str
     path: Path
-    # The same without that folder's name.
+    # Its path from the root, or in the given folder.
     inner: str
     is_ignored: bool = False
 
     def text(self) -> str:
-        if self.path.is_symlink():
+        if os.path.islink(self.path):
             raise UnreadableFile("is a symbolic link, which is not followed", "Import the file that it points to")
         return read_text(self.path, LARGEST_FILE)
 
@@ -58,6 +58,7 @@ class Origin:
         """`project` is this repository's name in a store that holds several."""
         self.workspace, self.root, self.git = workspace, workspace.root, workspace.git
         self.project, self.is_tagged = project, is_tagged
+        self.closed_folders: list[OSError] = []
         self.path = None if path is None else self.checked(path)
 
     def checked(self, path: Path) -> Path:
@@ -89,7 +90,7 @@ class Origin:
         with suppress(GitError):
             if self.git:
                 return frozenset(self.git.files())
-        return frozenset(_walk(self.root))
+        return frozenset(_walk(self.root, []))
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -100,18 +101,17 @@ class Origin:
         """The wanted files at or below the path, by name. A file that is named outright is always wanted."""
         top = top or self.path or self.root
         is_inside = top.is_relative_to(self.root)
-        start = top.relative_to(self.root).as_posix() if is_inside else top.name
+        start = top.relative_to(self.root).as_posix() if is_inside else f"outside/{top.name}"
         if not top.is_dir():
-            return [File(start, top, start, is_inside and start not in self.listing)]
-        start = "" if top in (self.root, Path.home()) else f"{start}/"
+            return [File(start, top, start if is_inside else top.name, is_inside and start not in self.listing)]
+        start = "" if top == self.root else "outside/" if top == Path.home() else f"{start}/"
         listed = [name[len(start) :] for name in self.listing if name.startswith(start)] if is_inside else []
         is_ignored = is_inside and not listed and top != self.root
-        below = listed if is_inside and not is_ignored else _walk(top)
+        below = listed if is_inside and not is_ignored else _walk(top, self.closed_folders)
         return [
             File(start + name, top / name, start + name if is_inside else name, is_ignored)
             for name in sorted(name for name in below if wanted(start + name) and _is_ours(name))
-            # A listed file may be deleted, or lie in a folder that has become a link.
-            if os.path.lexists(top / name) and os.path.realpath((top / name).parent) == str((top / name).parent)
+            if _is_there(top / name)
         ]
 
     def mentions(self, text: str, folder: str = "") -> tuple[str, ...]:
@@ -175,12 +175,17 @@ def _is_ours(name: str) -> bool:
     return not is_litter and not any(each in _NOT_OURS or each.startswith(FOLDER) for each in folders)
 
 
-def _walk(top: Path) -> Iterator[str]:
-    closed: list[OSError] = []
+def _is_there(path: Path) -> bool:
+    """A file that git lists may be deleted, or lie in a folder that has become a link."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return os.path.realpath(path.parent) == str(path.parent)
+
+
+def _walk(top: Path, closed: list[OSError]) -> Iterator[str]:
     for folder, below, names in os.walk(top, onerror=closed.append):
         below[:] = [each for each in below if each not in _NOT_OURS]
         start = Path(folder).relative_to(top)
         yield from ((start / name).as_posix() for name in names)
-    for error in closed:
-        if Path(error.filename) == top:
-            raise error

@@ -8,7 +8,7 @@ from devcontext.errors import DevContextError
 from devcontext.exchange.items import SOURCE_FIELDS, SOURCE_HASH, Item
 from devcontext.records import anchors, dates, names, vocabulary
 from devcontext.records.model import CANDIDATE_KEYS, Record, filled, is_empty
-from devcontext.records.text import digest
+from devcontext.records.text import digest, one_line
 from devcontext.review import queue
 from devcontext.search.claims import adds_nothing, title_key
 from devcontext.search.view import View
@@ -87,6 +87,7 @@ class Planner:
         record, kinds = writer.masked(item.record)
         item.notes += [f"A secret was masked ({kind}). Rotate it if it is real." for kind in dict.fromkeys(kinds)]
         if not item.restores:
+            record.source = one_line(record.source)
             record.extra = record.extra | {SOURCE_HASH: _hash(record)}
             stated = (each for each in record.related_files if not anchors.leaves_root(each))
             record.related_files = tuple(dict.fromkeys((*stated, *item.found_files)))
@@ -95,8 +96,14 @@ class Planner:
 
     def _decide(self, step: Step) -> None:
         record, snapshot, restores = step.record, self._snapshot, bool(step.item.restores)
+        claim = (record.type, record.text, record.status, record.related_files, step.scope)
+        first = self._first_to_say.setdefault(claim, step)
         version = _restored_hash if restores else _source_hash
         memories = snapshot.rows_of(record.id) if restores else self._imported_from(record.source)
+        if not restores and step.scope != "user":
+            # The user's scope may hold a file of this name from another repository.
+            is_own = {row: self._view.scope(row) != "user" for row in memories}
+            memories = [row for row in memories if is_own[row] or version(snapshot.record(row)) == version(record)]
         waiting = self._waiting.get(f"id {record.id}" if restores else record.source, [])
         same = [row for row in waiting if version(snapshot.record(row)) == version(record)]
         for row in memories:
@@ -118,7 +125,7 @@ class Planner:
             step.stale = []
             step.end("skipped", f"It was {queue.rejection_note(receipts[0])}.")
         elif not (memories or restores or waiting):
-            self._skip_repeat(step)
+            self._skip_repeat(step, first)
 
     def _rejections(self, step: Step) -> list[Receipt]:
         is_restored = step.item.restores and step.is_direct
@@ -151,23 +158,22 @@ class Planner:
         new.reason = f"Its source has changed (version {version})"
         step.outcome, step.id, step.memory, step.scope = "updated", old.id, row, self._view.scope(row)
 
-    def _skip_repeat(self, step: Step) -> None:
-        """Teams keep copies of one file for several agents."""
-        new, snapshot = step.record, self._snapshot
-        first = self._first_to_say.setdefault((new.type, new.text, new.status, new.related_files, step.scope), step)
-        if new.type == "session":
-            return None
+    def _skip_repeat(self, step: Step, first: Step) -> None:
+        """Teams keep copies of one file for several agents, and the same note in several tools."""
+        new, item = step.record, step.item
+        if new.type == "session" or new.related_commits or item.supersedes or item.superseded_by:
+            return
         if first is not step:
-            return step.end("skipped", f"It is the same as {first.item.key}.", first.id)
-        for row in snapshot.rows("title", title_key(new.title)):
-            old = snapshot.record(row)
-            scope = old.scope or self._view.scope(row) if old.candidate else self._view.scope(row)
-            counts = row in self._pending and not old.action if old.candidate else True
-            is_alike = scope in (step.scope, "project") and set(new.related_files) <= set(old.related_files)
-            is_served = old.status == new.status or old.status not in vocabulary.HISTORY_STATUSES
-            if counts and is_alike and is_served and (not new.body or adds_nothing(new.body, old.body)):
-                return step.end("skipped", f"It says no more than {old.id}.", old.id)
-        return None
+            step.end("skipped", f"It is the same as {first.item.key}.", first.id)
+            return
+        for row in self._snapshot.rows("title", title_key(new.title)):
+            old = self._snapshot.record(row)
+            is_live = not old.candidate or (row in self._pending and not old.action)
+            is_seen = ((old.candidate and old.scope) or self._view.scope(row)) == step.scope
+            is_alike = (old.type, old.status) == (new.type, new.status) and {*new.related_files} <= {*old.related_files}
+            if is_live and is_seen and is_alike and (not new.body or adds_nothing(new.body, old.body)):
+                step.end("skipped", f"It says no more than {old.id}.", old.id)
+                return
 
     def connect(self) -> None:
         """Turn the keys by which items name each other into ids, once every item has one."""
@@ -200,13 +206,14 @@ class Planner:
     def _find(self, key: str) -> tuple[str, str]:
         if step := self._steps.get(key):
             return step.id, step.scope
-        for row in self._imported_from(key) or self._waiting.get(key, []):
+        for row in self._imported_from(one_line(key)) or self._waiting.get(one_line(key), []):
             return self._snapshot.record(row).id, self._view.scope(row)
         return "", ""
 
 
 def _hash(record: Record, *left_out: str) -> str:
     said = {key: value for key, value in filled(record).items() if key not in (*_NOT_THE_SOURCES, *left_out)}
+    said["content"] = [line.rstrip() for line in record.content.split("\n")]
     unknown = {key: value for key, value in record.extra.items() if not is_empty(value)}
     # Without quotes, because a Markdown header reads the number 1 back as the text "1".
     return digest(json.dumps(said, sort_keys=True) + json.dumps(unknown, sort_keys=True).replace('"', ""))

@@ -46,6 +46,8 @@ def load_text(path: Path, what: str) -> str:
 
 def load_object(path: Path, what: str) -> Row:
     text = load_text(path, what)
+    if not text.strip():
+        raise InvalidInput(f"{path} is empty", f"Give {what}")
     try:
         value = parse_json(text)
     except UnreadableFile as error:

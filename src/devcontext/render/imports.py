@@ -65,4 +65,5 @@ def _reasons(outcome: str, results: "list[Result]") -> list[str]:
         named = names if outcome == "failed" else names[:_MOST_FOR_A_REASON]
         more = f" and {len(names) - len(named):,} more" * (len(names) > len(named))
         lines.append(f"{outcome.capitalize()} {', '.join(map(line, named))}{more}: {line(reason, 600)}")
-    return lines
+    most = len(lines) if outcome == "failed" else _MOST_LISTED
+    return lines[:most] + ["More were skipped. --json lists them all."] * (len(lines) > most)

@@ -25,6 +25,7 @@ _TEMPLATE = re.compile(
     r"(?:(?:m?adr|decision|record|\d+|x+|n+|y+|m+|d+)\W*)*+(?:template|vorlage|modele|modelo|gabarit)"
     r"(?:\W+(?:m?adr|bare|minimal|short|long|full))*"
 )
+_ENDINGS = (*MARKDOWN, ".rst")
 _INDEX = ("readme", "index", "toc", "summary", "contents", "contributing", "changelog")
 _WARNINGS = {
     "rejected": "REJECTED. This is not a standing decision; the record says:",
@@ -49,7 +50,7 @@ def _files(origin: Origin) -> list[File]:
         named = anchors.normalize(File("", origin.root / ".adr-dir", "").text()) + "/"
 
     def wanted(name: str) -> object:
-        is_page = name.lower().endswith((*MARKDOWN, ".rst"))
+        is_page = name.lower().endswith(_ENDINGS)
         return is_page and (not origin.is_whole_repository or _USUAL_PLACE.search(name) or name.startswith(named))
 
     return origin.files(wanted)
@@ -80,7 +81,11 @@ class _Shelf:
 
     def linked(self, folder: str, text: str) -> list[str]:
         paths = (posixpath.normpath(posixpath.join(folder, unquote(each))) for each in link_targets(text))
-        return [each for each in paths if each in self.names or _USUAL_PLACE.search(each)]
+        return [each for each in paths if self.holds(each)]
+
+    def holds(self, path: str) -> bool:
+        """Whether `path` is a record, though perhaps not one of this run."""
+        return path in self.names or (path.lower().endswith(_ENDINGS) and bool(_USUAL_PLACE.search(path)))
 
     def named(self, folder: str, text: str) -> list[str]:
         """The records that folded text names, by file name or else by number."""
@@ -109,10 +114,10 @@ def _read(shelf: _Shelf, key: str, file: File) -> Reading:
     record.author = one_line(next(iter(facts.field(words.AUTHOR)), "")).strip("*- ")[:200]
     _relate(shelf, item, page, facts, file.name)
     if status == "active" and any(kind == "superseded_by" and _names_one(text) for kind, text in facts.relations()):
-        status = "superseded"
+        status, wording = "superseded", "superseded"
     record.status = status.replace(" ", "_")
-    if status not in ("active", words.folded(wording)) and "<" not in wording:
-        record.status_reason = one_line(wording)[:200] if status != "partly_superseded" else ""
+    if status not in ("active", words.folded(wording).replace(" ", "_")) and "<" not in wording:
+        record.status_reason = one_line(wording)[:200]
     record.content = "\n\n".join(filter(None, [_WARNINGS.get(status), *_decision_first(page, facts)]))
     items.keep_fields(item, page.header)
     item.scope, item.notes = "local" * file.is_ignored, facts.notes
@@ -146,8 +151,7 @@ def _relate(shelf: _Shelf, item: Item, page: Page, facts: Facts, name: str) -> N
         getattr(item, kind).extend(f"adr:{each}" for each in others)
     item.links = [f"adr:{each}" for each in shelf.linked(folder, text)]
     mentioned = shelf.origin.mentions(text, folder)
-    item.found_files = tuple(each for each in mentioned if each != folder and not _USUAL_PLACE.search(f"{each}/"))
-    item.found_files = tuple(each for each in item.found_files if each not in shelf.names)
+    item.found_files = tuple(each for each in mentioned if each != folder and not shelf.holds(each))
 
 
 def _decision_first(page: Page, facts: Facts) -> list[str]:

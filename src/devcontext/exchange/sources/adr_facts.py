@@ -13,6 +13,9 @@ from devcontext.records.markdown import prose_lines
 _NUMBER = r"(?i)^(?:\[?(?:adr|madr|dr)[-_ #]*\d+\]?\s*[-–—:.)]?|\d{1,4}\s*[.:)](?!\d)|0\d+\s*[-–—]?|\d+ [-–—] )\s*"
 _FIELD = re.compile(r"[\s>*+\-:|]*+([^:|]{2,30})[:|](.*)")
 _PARTLY_OR_NOT = rf"{words.PARTLY}|\b(?:not|never) (?:super|replac)"
+# Outside the status, "Replaces 3 servers" is prose, and "Replaces ADR 3" is not.
+_OPENS_A_LINE = r"^[\W\d]*(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
+_A_RECORD_FOLLOWS = r"(?=[\s:|]*(?:\[|adr|:doc:|0\d|\d{8}))"
 _LONGEST_LINE = 1_000
 _LONGEST_STATUS_WORDS = 3
 
@@ -102,11 +105,11 @@ class Facts:
     def relations(self) -> Iterator[tuple[str, str]]:
         """`(supersedes | superseded_by, the text that names the other record)`, where a line says just that."""
         header = [f"{key} {value}" for key, value in self._page.header.items() if value]
-        for line in (*header, *self.stated_status, *_said(self._page.between(0))):
+        stated = [(line, r"\b", "") for line in (*header, *self.stated_status)]
+        prose = [(line, _OPENS_A_LINE, _A_RECORD_FOLLOWS) for line in _said(self._page.between(0))]
+        for line, before, after in (*stated, *prose):
             plain = words.folded(line)
-            start = r"^[\W\d]*(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
-            start = r"\b" if line in self.stated_status else start
-            found = re.search(rf"{start}(?:({words.SUPERSEDED_BY})|{words.SUPERSEDES})\b(.*)", plain)
+            found = re.search(rf"{before}(?:({words.SUPERSEDED_BY})|{words.SUPERSEDES})\b{after}(.*)", plain)
             if found and not re.search(_PARTLY_OR_NOT, plain):
                 yield "superseded_by" if found[1] else "supersedes", found[2]
 

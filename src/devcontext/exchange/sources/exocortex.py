@@ -15,7 +15,7 @@ from devcontext.exchange.stores import Row, as_row, word
 from devcontext.records import keys
 from devcontext.records.scalars import read_yaml
 
-_MARKER = re.compile(r"<!-- (?:codex-brain|exocortex):managed:(?:start|end) -->\n?")
+_MARKER = re.compile(r"<!-- (?:codex-brain|exocortex):managed:(?:start|end) --> *\n?")
 _STATUS = {"superseded": "superseded", "penalized": "disputed"}
 _KEPT = ("type", "evidence_status", "knowledge_level", "pattern_key", "actions", "workflow_steps")
 
@@ -89,7 +89,7 @@ def _read(origin: Origin, ours: set[str], key: str, page: Page) -> Reading:
         key,
         "failed_attempt" if evidence == "confirmed_failure" else items.type_from([kind]),
         header["title"],
-        re.sub(r"\A\s*## Summary\n", "", _MARKER.sub("", page.between(0))),
+        re.sub(r"\A\s*## Summary *\n", "", _MARKER.sub("", page.between(0))),
         status=_STATUS.get(state) or "proposed" * (evidence == "proposal"),
         tags=keys.as_list(header.get("labels")) + keys.as_list(header.get("manual_labels")),
         evidence=["Not so: " * (each.get("polarity") == "negated") + word(each, "text") for each in claims],

@@ -1,5 +1,6 @@
 """Instruction files of coding agents: rules become conventions; skills, commands and agents become procedures."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -37,7 +38,7 @@ def find(origin: Origin) -> list[str]:
 
 def _has_rules(file: File) -> bool:
     try:
-        return not file.path.is_symlink() and not _reason_to_skip(_page(file), file)
+        return not os.path.islink(file.path) and not _reason_to_skip(_page(file), file)
     except DevContextError:
         return False
 
@@ -71,7 +72,7 @@ def _reason_to_skip(page: Page, file: File) -> str:
 
 
 def _read(added_at: dict[str, str], key: str, file: File) -> Reading:
-    if file.path.is_symlink():
+    if os.path.islink(file.path):
         yield items.skipped(key, "It is a symbolic link, which is not followed.")
         return
     page = _page(file)

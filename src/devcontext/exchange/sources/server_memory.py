@@ -1,5 +1,6 @@
 """The knowledge graph of the reference MCP memory server: an entity or a relation on each line."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from devcontext.exchange.items import Left, Reading
 from devcontext.exchange.origin import Origin
 from devcontext.exchange.stores import Row, word
 from devcontext.records import keys
+from devcontext.records.text import digest
 
 _WHAT = "the memory server's memory.jsonl"
 
@@ -29,18 +31,23 @@ def read(origin: Origin) -> Reading:
     for row in (each for each in rows if "name" not in each):
         relations[start := word(row, "from")].append((word(row, "relation_type"), word(row, "to")))
         if start not in kinds:
-            yield items.skipped(f"server-memory:{start}", "A relation starts here, but there is no such entity.")
+            yield items.skipped(_key(start), "A relation starts here, but there is no such entity.")
 
     def entity(key: str, name: str) -> Reading:
         facts = observed[name] + [f"{verb.replace('_', ' ')}: {other}" for verb, other in relations[name]]
         text = facts[0] if len(facts) == 1 else "\n".join(f"- {each}" for each in facts)
         item = items.make(key, items.type_from([kinds[name]]), name, text, tags=[kinds[name]])
         for verb, other in relations[name]:
-            (item.supersedes if verb == "supersedes" else item.links).append(f"server-memory:{other}")
+            (item.supersedes if verb == "supersedes" else item.links).append(_key(other))
         item.found_files = origin.mentions(text)
         yield item
 
-    yield from items.each(((f"server-memory:{name}", name) for name in kinds), entity)
+    yield from items.each(((_key(name), name) for name in kinds), entity)
+
+
+def _key(name: str) -> str:
+    # Agents name entities after files, and a source never holds a path of the user's machine.
+    return "server-memory:" + (digest(name) if re.match(r"[/~\\]|\w:[/\\]", name) else name)
 
 
 def _lines(path: Path) -> tuple[list[Row], list[Left]]:
