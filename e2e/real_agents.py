@@ -123,7 +123,8 @@ class OpenCode(RealAgent):
         off = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "SHARE")
         self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in off} | {"npm_config_offline": "true"}
         options = {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"}
-        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+        limit = {"context": 200_000, "output": 1_000}
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {"limit": limit}}}
         self.put(".config/opencode/opencode.json", {"model": "mock/m", "provider": {"mock": provider}})
 
     def arguments(self, prompt):

@@ -10,6 +10,8 @@ class Call(NamedTuple):
     tool: str
     arguments: Any
     namespace: str = ""
+    # What the reply says that the conversation has used. Only the chat format reports it.
+    tokens: int = 10
 
 
 def anthropic(call, number):
@@ -52,7 +54,8 @@ def chat(call, number):
         function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
         delta = {"tool_calls": [{"index": 0, "id": f"call_{number}", "type": "function", "function": function}]}
     choices = ({"delta": delta}, {"delta": {}, "finish_reason": "tool_calls" if call else "stop"})
-    return [*({"id": f"chat_{number}", "choices": [{"index": 0} | choice]} for choice in choices), "[DONE]"]
+    about = {"id": f"chat_{number}", "usage": {"prompt_tokens": call.tokens if call else 10, "completion_tokens": 1}}
+    return [*(about | {"choices": [{"index": 0} | choice]} for choice in choices), "[DONE]"]
 
 
 def gemini(call, number):

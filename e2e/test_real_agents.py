@@ -151,3 +151,19 @@ def test_the_block_arrives_beside_the_instructions_that_were_there(agent, own_fi
     agent.run("devcontext", "init", "--agent", agent.name)
     request = agent.work(PROMPT)[0]
     assert request.count(BLOCK) == 1 and "Indent with three spaces." in request
+
+
+@pytest.mark.parametrize("agent", ["opencode"], indirect=True)
+def test_the_generated_plugin_passes_on_compaction_and_the_end(agent):
+    connect(agent)
+    program, log = (agent.bin / "devcontext").resolve(), agent.home / "events"
+    (agent.bin / "devcontext").unlink()
+    (agent.bin / "devcontext").write_text(
+        f"""#!/bin/sh\n[ "$1" = hook ] || exec '{program}' "$@"\n(cat; echo) | tee -a '{log}' | '{program}' "$@"\n"""
+    )
+    (agent.bin / "devcontext").chmod(0o755)
+    requests = agent.work(PROMPT, agent.shell("true")._replace(tokens=200_000), agent.shell("cat src/webhook.py"))
+    events = [json.loads(line) for line in log.read_text().splitlines()]
+    assert [each["source"] for each in events if "source" in each] == ["startup", "compact"]
+    assert {"Stop", "SessionEnd"} <= {each["hook_event_name"] for each in events}
+    assert requests[-1].count(PINNED) == 1 and FOR_FILE in requests[-1]

@@ -164,6 +164,7 @@ def test_links_inside_the_repository_and_to_dotfiles_survive(project, home):
         ("claude-code", {"CLAUDE.md": "Mine."}, "CLAUDE.md"),
         ("claude-code", {"CLAUDE.md": "See @AGENTS.md"}, "AGENTS.md"),
         ("claude-code", {".claude/CLAUDE.md": "@../AGENTS.md"}, "AGENTS.md"),
+        ("claude-code", {"CLAUDE.local.md": "Mine."}, ".claude/rules/devcontext.md"),
         ("codex", {"AGENTS.override.md": "Mine."}, "AGENTS.override.md"),
         ("opencode", {"CLAUDE.md": "Mine."}, "CLAUDE.md"),
         ("gemini", {}, "GEMINI.md"),
@@ -177,6 +178,14 @@ def test_the_block_reaches_the_file_that_the_agent_reads(project, files_of, agen
         project.write(name, text)
     project.run("install", agent)
     assert [name for name, data in files_of(project.root).items() if data and BEGIN.encode() in data] == [reads]
+
+
+def test_a_new_agents_md_does_not_hide_claude_md_from_opencode(project):
+    project.write("CLAUDE.md", "Mine.\n")
+    project.run("init", "--agent", "opencode")
+    assert json.loads(project.read("opencode.json"))["instructions"] == ["./CLAUDE.md"]
+    project.run("uninstall")
+    assert project.git("status", "--porcelain") == "?? CLAUDE.md"
 
 
 def test_the_shared_block_stays_while_it_is_wanted(project):
@@ -238,7 +247,7 @@ def test_mcp_config_prints_only_the_entry(bare, agent):
 
 
 def test_every_command_that_records_or_reviews_is_denied_unless_it_only_stages_or_reads():
-    harmless = {"feedback", "record-session", "verify", "diff", "log", "export", "capture", "consolidate"}
+    harmless = {"feedback", "record-session", "diff", "log", "export", "capture", "consolidate"}
     changing = {*GROUPS["Record"], *GROUPS["Review"], *GROUPS["Exchange"], "settings", "grant"} - harmless
     assert changing <= {words.split()[0] for words in guards.COMMANDS}
 

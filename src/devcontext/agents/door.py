@@ -6,11 +6,11 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from devcontext.agents import changes, servers
-from devcontext.agents.changes import CREATED, FAILED, MANUAL, UNCHANGED, Change, Editor
+from devcontext.agents.changes import FAILED, MANUAL, UNCHANGED, Change, Editor
 from devcontext.agents.edits import NAME
 from devcontext.agents.layout import Layout, Part
 from devcontext.agents.places import NOT_ON_PATH, Target, on_path, own_program
-from devcontext.agents.table import AGENTS, HOOKS, INSTRUCTIONS, RULES, SERVER
+from devcontext.agents.table import AGENTS, FALLBACK, HOOKS, INSTRUCTIONS, RULES, SERVER
 from devcontext.search.library import Library
 
 # Marks a shared block that came with an agent, and so leaves with the last one. The block from `init` stays.
@@ -69,10 +69,7 @@ class Agents:
         with self._lock(dry_run=False):
             change = Editor(dry_run=False).add([block])
             block.file.forget(_BY_INSTALL)
-        steps = []
-        if change.action == CREATED and "opencode" in self.detect() and self._layout.file("CLAUDE.md").real.is_file():
-            steps = ['OpenCode now reads AGENTS.md in place of CLAUDE.md. List CLAUDE.md under its "instructions".']
-        return Report("", [change], steps)
+        return Report("", [change], [])
 
     def install(
         self,
@@ -89,7 +86,7 @@ class Agents:
             self._workspace.require_memory()
         private = private or self._workspace.default_scope != "project"
         editor = Editor(dry_run=dry_run)
-        wanted = {RULES} if only_rules else {SERVER, INSTRUCTIONS} | ({HOOKS, RULES} if hooks else set())
+        wanted = {RULES} if only_rules else {SERVER, INSTRUCTIONS, FALLBACK} | ({HOOKS, RULES} if hooks else set())
         with self._lock(dry_run=dry_run):
             shared = self._layout.block()
             was_there = shared.is_present()
@@ -128,7 +125,7 @@ class Agents:
             for name in names:
                 parts = [part for part in self._layout.parts(name, user=user).values() if part.name != INSTRUCTIONS]
                 if hooks:
-                    parts = [part for part in parts if part.name != SERVER]
+                    parts = [part for part in parts if part.name in (HOOKS, RULES)]
                 elif not user:
                     parts += [block for block in self._blocks(name) if block.file.real not in needed]
                 done = [change for change in _by_file(parts, editor.remove) if change.action != UNCHANGED]

@@ -3,14 +3,16 @@
 import json
 
 from devcontext.agents.edits import NAME, Edit, OwnFile
-from devcontext.agents.json_edits import DenyList, DenyMap, WithRequired
+from devcontext.agents.json_edits import DenyMap, Items, WithRequired
 from devcontext.agents.places import Target
 
 # Most rules match only a command's first words, so `import` and `-C` are denied whole. `serve` opens a review page.
 COMMANDS = (
     *("add", "edit", "supersede", "dispute", "retire", "task", "move", "delete", "review", "confirm", "import"),
-    *("check --fix", "settings", "grant", "audit", "serve", "uninstall", "-C"),
+    *("check --fix", "verify --fix", "settings", "grant", "audit", "serve", "uninstall", "-C"),
 )
+_GLOBS = [f"{NAME} {words.replace(' ', ' *')}{'*' if ' ' in words else ' *'}" for words in COMMANDS]
+_DENY = ("permissions", "deny")
 _IN_REPOSITORY = (".devcontext", ".git/devcontext")
 _IN_HOME = (".local/share/devcontext", "Library/Application Support/devcontext", "AppData/Local/devcontext")
 _REASON = "People change the memory and its settings. Propose with record_memory or propose_change."
@@ -20,7 +22,7 @@ def claude_code(target: Target) -> Edit:
     # One slash starts at the project; two start at the top of the disk.
     top = "//**/" if target.is_user else "/"
     folders = [top + folder for folder in _IN_REPOSITORY] + [f"~/{folder}" for folder in _IN_HOME]
-    return DenyList([f"Edit({folder}/**)" for folder in folders] + [f"Bash({NAME} {words} *)" for words in COMMANDS])
+    return Items(_DENY, [f"Edit({folder}/**)" for folder in folders] + [f"Bash({glob})" for glob in _GLOBS])
 
 
 def codex(target: Target) -> Edit:
@@ -33,7 +35,7 @@ def codex(target: Target) -> Edit:
 def cursor(target: Target) -> Edit:
     rules = [f"Write({folder}/**)" for folder in _IN_REPOSITORY]
     rules += [f"Shell({NAME}:{words}{rest})" for words in COMMANDS for rest in ("", " *")]
-    return WithRequired(DenyList(rules), ("permissions", "allow"), [])
+    return WithRequired(Items(_DENY, rules), ("permissions", "allow"), [])
 
 
 def gemini(target: Target) -> Edit:
@@ -50,4 +52,4 @@ def gemini(target: Target) -> Edit:
 
 def opencode(target: Target) -> Edit:
     files = [f"*{folder}/*" for folder in (*_IN_REPOSITORY, *_IN_HOME)]
-    return DenyMap({"edit": files, "bash": [f"{NAME} {words} *" for words in COMMANDS]})
+    return DenyMap({"edit": files, "bash": _GLOBS})

@@ -74,25 +74,24 @@ def _handlers(text: str) -> Iterator[tuple[Route, str]]:
                     yield ("hooks", event, at, *(("hooks", within) if len(handlers) > 1 else ())), command
 
 
-class DenyList(Edit):
-    """Rules in `permissions.deny`."""
+class Items(Edit):
+    """Strings in the list at `route`."""
 
-    _ROUTE = ("permissions", "deny")
-
-    def __init__(self, rules: Sequence[str]) -> None:
-        self._rules = rules
+    def __init__(self, route: Route, items: Sequence[str]) -> None:
+        self._route = route
+        self._items = items
 
     def add(self, text: str) -> str:
-        present = _listed(text, self._ROUTE)
-        for rule in self._rules:
-            if rule not in present:
-                text = _put(text, (*self._ROUTE, -1), rule)
+        present = _listed(text, self._route)
+        for item in self._items:
+            if item not in present:
+                text = _put(text, (*self._route, -1), item)
         return text
 
     def remove(self, text: str) -> str:
-        for at, rule in reversed(list(enumerate(_listed(text, self._ROUTE)))):
-            if rule in self._rules:
-                text = _drop(text, (*self._ROUTE, at))
+        for at, item in reversed(list(enumerate(_listed(text, self._route)))):
+            if item in self._items:
+                text = _drop(text, (*self._route, at))
         return text
 
 

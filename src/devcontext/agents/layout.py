@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from devcontext.agents import jsontree, toml_edits
 from devcontext.agents.edits import NAME, Block, Edit
 from devcontext.agents.files import File
+from devcontext.agents.json_edits import Items
 from devcontext.agents.places import Target, on_path, own_program, user_path
-from devcontext.agents.table import AGENTS, INSTRUCTIONS
+from devcontext.agents.table import AGENTS, FALLBACK, INSTRUCTIONS, SERVER
 from devcontext.errors import DevContextError, InvalidInput, UnreadableFile
 from devcontext.store.workspace import Workspace
 
@@ -60,10 +61,21 @@ class Layout:
         }
         if AGENTS[agent].reads and not user:
             parts[INSTRUCTIONS] = Part(INSTRUCTIONS, self._instructions(agent), BLOCK)
+        if agent == "opencode" and not user:
+            pointer = Part(FALLBACK, parts[SERVER].file, Items(("instructions",), ["./CLAUDE.md"]))
+            if pointer.is_present() or self._block_displaces_claude_md():
+                parts[FALLBACK] = pointer
         return parts
 
     def block(self, name: str = SHARED_INSTRUCTIONS) -> Part:
         return Part(INSTRUCTIONS, self.file(name), BLOCK)
+
+    def _block_displaces_claude_md(self) -> bool:
+        """OpenCode reads CLAUDE.md only while there is no AGENTS.md, and `init` has just made one."""
+        with suppress(UnreadableFile):
+            text = self.file(SHARED_INSTRUCTIONS).text()
+            return bool(text and not BLOCK.remove(text) and BLOCK.remove(self.file("CLAUDE.md").text()))
+        return False
 
     def _repository(self) -> str:
         with suppress(DevContextError):
@@ -73,6 +85,11 @@ class Layout:
 
     def _instructions(self, agent: str) -> File:
         file, shared = self.file(AGENTS[agent].reads), self.file(SHARED_INSTRUCTIONS)
+        if agent == "claude-code" and file.shown == SHARED_INSTRUCTIONS:
+            # Either of these, here or above, stops it from reading AGENTS.md. Its rules folder is always read.
+            folders = (self.workspace.root, *self.workspace.root.parents)
+            if any(os.path.isfile(folder / name) for folder in folders for name in ("CLAUDE.md", "CLAUDE.local.md")):
+                return self.file(AGENTS[agent].reads.split()[0])
         settings = (".gemini/settings.json", "{gemini}/settings.json") if agent == "gemini" else ()
         if named := next(filter(None, (self._setting(name, "context", "fileName") for name in settings)), None):
             # The repository chose these names, so only a plain Markdown file at its top is taken.

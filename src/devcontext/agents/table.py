@@ -8,6 +8,7 @@ from devcontext.agents.edits import Edit
 from devcontext.agents.places import Target
 
 SERVER, HOOKS, RULES, INSTRUCTIONS = "server", "hooks", "deny rules", "instructions"
+FALLBACK = "pointer to CLAUDE.md"
 
 
 class Spot(NamedTuple):
@@ -43,7 +44,7 @@ AGENTS = {
         "Claude Code",
         program="claude",
         signs=".claude CLAUDE.md .mcp.json {claude}",
-        reads="CLAUDE.md .claude/CLAUDE.md AGENTS.md",
+        reads=".claude/rules/devcontext.md CLAUDE.md .claude/CLAUDE.md AGENTS.md",
         next_step="Start it, and approve the devcontext server if it asks.",
         server=Spot(servers.claude_code, ".mcp.json", "{claude_state}/.claude.json"),
         hooks=Spot(hooking.claude_code, ".claude/settings.json", "{claude}/settings.json"),

@@ -67,7 +67,7 @@ def _next_steps(memory: Memory, agents: Sequence[str], local: bool) -> list[str]
     elif lacking := memory.agents.lacking_hooks(agents):
         steps.append(f"Let memory arrive unasked: devcontext install {' '.join(lacking)} --hooks{user}")
     # A source that cannot be read is for `import` to explain.
-    with suppress(DevContextError, OSError, ImportError):
+    with suppress(DevContextError, OSError):
         if sources := memory.exchange.discover():
             found = ", ".join(line(str(each.path), 100) for each in sources[:_MOST_SOURCES])
             more = f" and {len(sources) - _MOST_SOURCES} more" * (len(sources) > _MOST_SOURCES)
