@@ -45,11 +45,15 @@ def require_room(view: View, author: str, most: int) -> None:
         raise Paused(f"{count} candidate(s) from {author} already wait for review", fix)
 
 
-def admit(view: View, ledger: Ledger, proposal: Proposal, origin: Origin, turn: str, **more: Any) -> Staged:
+def admit(view: View, ledger: Ledger, proposal: Proposal, origin: Origin, turn: str, /, **more: Any) -> Staged:
     """Besides staging's outcomes there are held (for a second session) and dropped. `turn` is the hash of its source."""
     files = list(_anchors(view, proposal.files, origin, must_exist=proposal.type != "session"))
     if proposal.type == "session" and not files:
         return Staged("dropped", "", proposal.title)
+    namesakes = map(view.snapshot.record, view.snapshot.rows("title", title_key(proposal.title)))
+    # A session that opened with a rule has that rule's title, and must not be folded into it.
+    if proposal.type == "session" and any(each.type != "session" for each in namesakes):
+        proposal = proposal._replace(title=f"Session: {proposal.title}")
     fields = {"author": AUTHOR, "source": f"{origin.agent}:{origin.session}", "evidence": [proposal.evidence], **more}
     try:
         if proposal.action == "dispute":

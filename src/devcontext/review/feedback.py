@@ -8,9 +8,10 @@ from devcontext.records import dates, limits, names, vocabulary
 from devcontext.records.model import Record
 from devcontext.review import staging
 from devcontext.search.view import View
-from devcontext.store import disk, feedback
+from devcontext.store import disk, feedback, writer
 from devcontext.store.feedback import Report
 
+_AUTHOR = "feedback"
 _SPELLINGS = {"worked": "success", "failed": "failure", "useful": "helpful", "unhelpful": "irrelevant"}
 
 
@@ -37,7 +38,10 @@ def record(view: View, memory_id: str, outcome: str, session: str) -> Feedback:
     confidence = feedback.confidence_after(memory.confidence, reports) if memory.type == "procedure" else None
     if confidence is None:
         return Feedback(memory.id, outcome, counted)
-    candidate = _stage(view, row, confidence, reports) if counted else ""
+    # A dispute would bring a retired procedure back into recall.
+    is_current = view.snapshot.statuses[row] not in vocabulary.HISTORY_STATUSES
+    has_moved = counted and outcome in feedback.STEPS
+    candidate = _stage(view, row, confidence, reports) if has_moved and is_current else ""
     return Feedback(memory.id, outcome, counted, confidence, feedback.band(confidence), candidate)
 
 
@@ -45,10 +49,9 @@ def _stage(view: View, row: int, confidence: float, reports: list[Report]) -> st
     memory, standing = view.snapshot.record(row), feedback.band(confidence)
     stated = feedback.FIRST_CONFIDENCE if memory.confidence is None else memory.confidence
     action = "dispute" if standing == "failing" and view.snapshot.statuses[row] != "disputed" else vocabulary.RATE
-    waiting = {
-        each.action: each for each in map(view.snapshot.record, view.candidate_ids()) if each.target == memory.id
-    }
-    if action == vocabulary.RATE and standing == feedback.band(stated) and action not in waiting:
+    is_needed = action == "dispute" or standing != feedback.band(stated)
+    _withdraw(view, memory.id, keep=action if is_needed else "")
+    if not is_needed:
         return ""
     worked, failed = (sum(each.outcome == outcome for each in reports) for outcome in feedback.STEPS)
     change = Record(
@@ -56,7 +59,7 @@ def _stage(view: View, row: int, confidence: float, reports: list[Report]) -> st
         type=memory.type,
         title=f"{action.capitalize()}: {memory.title}"[: limits.TITLE_CHARACTERS],
         created_at=dates.now(),
-        author="feedback",
+        author=_AUTHOR,
         confidence=confidence,
         tags=memory.tags,
         action=action,
@@ -66,3 +69,11 @@ def _stage(view: View, row: int, confidence: float, reports: list[Report]) -> st
     )
     staged = staging.stage(view, change, view.scope(row), private=True)
     return staged.id if staged.outcome in ("staged", "folded") else ""
+
+
+def _withdraw(view: View, memory_id: str, keep: str) -> None:
+    """Take back what earlier reports staged and this one has overtaken, or approving it would write an old figure."""
+    for row in view.candidate_ids():
+        old = view.snapshot.record(row)
+        if (old.author, old.target, view.scope(row)) == (_AUTHOR, memory_id, "local") and old.action != keep:
+            writer.remove(*view.locate(row))

@@ -30,11 +30,16 @@ class Report(NamedTuple):
 
 
 def confidence_after(stated: float | None, reports: Iterable[Report]) -> float | None:
-    steps = [STEPS[each.outcome] for each in reports if each.outcome in STEPS and each.base == stated]
-    value = FIRST_CONFIDENCE if stated is None else stated
-    for step in steps:
-        value = round(min(max(value + step, 0), 1), 2)
-    return value if steps else None
+    """`stated`, moved by the reports made since the file came to state it; None if there are none."""
+    value = None
+    for report in reports:
+        if report.base != stated:
+            # Confidence can come back to an old figure, and the reports of that time must not count twice.
+            value = None
+        elif report.outcome in STEPS:
+            before = next(each for each in (value, stated, FIRST_CONFIDENCE) if each is not None)
+            value = round(min(max(before + STEPS[report.outcome], 0), 1), 2)
+    return value
 
 
 def band(confidence: float) -> str:
@@ -61,5 +66,6 @@ class FeedbackLog:
                 for line in disk.read_lines(path):
                     with suppress(KeyError, TypeError):
                         report = Report(*(line[key] for key in Report._fields))
-                        self._reports.setdefault(report.id, []).append(report)
+                        if report.outcome in OUTCOMES:
+                            self._reports.setdefault(report.id, []).append(report)
         return self._reports

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from devcontext.capture.extractors import cues, judging, prose
+from devcontext.capture.extractors import cues, judging, prose, vetoes
 from devcontext.capture.extractors.proposal import LONGEST_QUOTE, MOST_PER_TOPIC, Proposal, headline
+from devcontext.capture.extractors.wording import ORDERS
 from devcontext.capture.turns import Turn
 
 # A message longer than this is a specification or a paste, whose "must" and "never" are about one piece of work.
 _LONGEST_CHAT = 1_500
 _MOST_SENTENCES = 3
 _PATH = re.compile(r"(?<![\w/.:-])[\w.-]+(?:/[\w.-]*)+|(?<![\w/.-])[\w-]+\.[a-z]{1,5}\b")
+_NEW_WORK = re.compile(r"(?:(?:can|could) you |please )?(?:add|implement|build|create|write|make) (?:a|an|the|me)\b")
 
 
 class Rules:
@@ -19,85 +21,68 @@ class Rules:
 
 
 def stated_in(message: str) -> Iterator[Proposal]:
-    """One proposal for each paragraph or list item that states something lasting."""
+    """A proposal for each lasting statement, with the sentences that explain it."""
     paragraphs = prose.paragraphs(message)
     whole = " ".join(prose.plain(sentence) for sentences in paragraphs for sentence in sentences)
-    heading = ""
+    # What follows "Add an export page" are that page's requirements, unless it says otherwise.
+    is_specification = len(whole) > _LONGEST_CHAT or bool(_NEW_WORK.match(whole))
+    is_rule_list = False
     for sentences in paragraphs:
         plain = [prose.plain(each) for each in sentences]
+        kinds = [judging.kind_of(f"as a rule, {each}" if is_rule_list else each, whole) for each in plain]
+        if is_specification and not is_rule_list:
+            kinds = [kind * _is_beyond_the_task(each) for kind, each in zip(kinds, plain, strict=True)]
         if plain[-1].endswith(":"):
-            heading = plain[-1]
-            sentences, plain = sentences[:-1], plain[:-1]
-            is_listed = False
-        else:
-            is_listed = bool(cues.DECLARES.search(heading) or re.search(r"\b(?:rules|conventions|remember)\b", heading))
-            # The items under "Add an export page:" are its requirements.
-            if (
-                heading
-                and not is_listed
-                and (cues.COMMAND.match(heading) or judging.is_passing(heading) or "requirements" in heading)
-            ):
-                continue
-        kinds = [judging.kind_of(f"as a rule, {each}" if is_listed else each, whole) for each in plain]
-        if len(whole) > _LONGEST_CHAT and not is_listed:
-            kinds = [kind if _is_explicit(each) else "" for kind, each in zip(kinds, plain, strict=True)]
+            kinds[-1], heading = "", plain[-1]
+            is_specification |= bool(
+                vetoes.ORDER.match(heading) or vetoes.PASSING.search(heading) or "requirements" in heading
+            )
+            is_rule_list = bool(
+                re.search(r"\b(?:rules|conventions|remember)\b", heading)
+            ) and not vetoes.PASSING.search(heading)
         yield from _proposals(sentences, plain, kinds)
 
 
-def _is_explicit(sentence: str) -> bool:
-    marked = cues.DECLARES.search(sentence) or cues.REMINDS.search(sentence) or cues.DECIDED.search(sentence)
-    return bool(marked or cues.WE_DO.match(cues.OPENER.sub("", sentence)))
+def _is_beyond_the_task(sentence: str) -> bool:
+    is_habit = cues.WE_DO.match(cues.OPENER.sub("", sentence)) or cues.PROJECT_WIDE.search(sentence)
+    return judging.is_explicit(sentence) or bool(is_habit)
 
 
 def _proposals(sentences: list[str], plain: list[str], kinds: list[str]) -> Iterator[Proposal]:
-    at = 0
-    while at < len(sentences):
-        if not kinds[at]:
-            at += 1
-            continue
-        # "Never edit it by hand" means nothing without the sentence before.
-        leans_back = (
-            at > 0
-            and not kinds[at - 1]
-            and re.search(r"\b(?:it|them|that|those|there)\b", " ".join(plain[at].split()[:5]))
-        )
-        start, end = at - bool(leans_back), at + 1
-        while end < min(len(sentences), at + _MOST_SENTENCES) and _explains(plain[end], kinds[end]):
-            end += 1
-        if not any(map(_takes_back, plain[:at] + plain[end:])):
-            yield _proposal(kinds[at], sentences[at], sentences[start:end])
-        at = end
+    if any(map(vetoes.TAKEN_BACK.search, plain)):
+        kinds = [kind * judging.is_explicit(each) for kind, each in zip(kinds, plain, strict=True)]
+    end = 0
+    for at, kind in enumerate(kinds):
+        if kind and at >= end:
+            # "Never edit it by hand" means nothing without the sentence before.
+            leans_back = at > end and re.search(r"\b(?:it|them|that|those|there)\b", " ".join(plain[at].split()[:5]))
+            end = at + 1
+            while end < min(len(sentences), at + _MOST_SENTENCES) and _explains(plain[end], kinds[end]):
+                end += 1
+            yield _proposal(kind, sentences[at], " ".join(sentences[at - bool(leans_back) : end]))
 
 
 def _explains(sentence: str, kind: str) -> bool:
-    if re.match(r"(?:also|and|another|second\w*|oh|btw)\b", sentence) or cues.QUESTION.search(sentence):
+    if re.match(r"(?:also|and|another|second\w*|oh|btw|i|thanks)\b", sentence) or vetoes.QUESTION.search(sentence):
         return False
-    is_order = cues.COMMAND.match(cues.OPENER.sub("", sentence)) and not cues.CHOOSES.match(sentence)
-    return bool(kind) or not (is_order or judging.is_passing(sentence) or re.match(r"(?:i|i'\w+|thanks)\b", sentence))
+    if kind:
+        return not (judging.is_explicit(sentence) or cues.ABSOLUTE.match(sentence))
+    is_order = vetoes.ORDER.match(cues.OPENER.sub("", sentence)) and not cues.CHOOSES.match(sentence)
+    return not (is_order or vetoes.PASSING.search(sentence) or sentence.endswith(":"))
 
 
-def _takes_back(sentence: str) -> bool:
-    return bool(
-        re.search(
-            r"\b(?:just (?:for )?this (?:once|time|one)|only for (?:this|now|today)|just for (?:now|today|this)|kidding|scratch that)\b",
-            sentence,
-        )
-    )
-
-
-def _proposal(kind: str, claim: str, sentences: list[str]) -> Proposal:
-    text = " ".join(sentences)
-    title = _tidy(claim).rstrip(".!")
-    content = _tidy(text)
+def _proposal(kind: str, claim: str, text: str) -> Proposal:
+    title, content = headline(_tidy(claim).rstrip(".!")), _tidy(text)
     files = tuple(dict.fromkeys(found.rstrip(".") for found in _PATH.findall(text)))
-    is_said = headline(title) == content.rstrip(".!")
-    return Proposal(kind, headline(title), "" if is_said else content, claim[:LONGEST_QUOTE], "user_confirmed", files)
+    return Proposal(
+        kind, title, "" if title == content.rstrip(".!") else content, claim[:LONGEST_QUOTE], "user_confirmed", files
+    )
 
 
 def _tidy(text: str) -> str:
     text = cues.OPENER.sub("", text) or text
-    # A name such as `pnpm` or iOS keeps its case; only a word that is plainly English is changed.
+    # A name such as pnpm or iOS keeps its case; only a word that is plainly English is changed.
     is_plain = re.match(
-        r"(?:we|our|the|all|every|any|always|never|don't|do|use|in|no|this|when|prefer)\b(?![./_-])", text
+        rf"(?:we|our|the|all|every|any|always|never|don't|in|no|this|when|prefer|{ORDERS})(?![\w./-])", text
     )
     return text[0].upper() + text[1:] if is_plain else text
