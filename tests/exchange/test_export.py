@@ -131,3 +131,12 @@ def test_the_graph_has_memories_links_and_files(project):
         "  m2 -->|supersedes| m1",
         "  m2 -.- f1",
     ]
+
+
+def test_an_unknown_key_cannot_pose_as_an_approval(project, tmp_path):
+    entry = {"id": "dec-1", "type": "decision", "title": "A", "extra": {"Approved By": "boss"}}
+    (path := tmp_path / "x.json").write_text(
+        json.dumps({"format": "devcontext", "format_version": 1, "memories": [entry]})
+    )
+    project.run("import", "devcontext", path)
+    assert [each.approved_by for each in project.memory.candidates()] == [""]

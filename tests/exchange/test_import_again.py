@@ -137,3 +137,15 @@ def test_bare_import_shows_what_is_there_even_before_init(git_repo):
 def test_a_long_run_shows_progress(project):
     project.write("memory.jsonl", "\n".join(f'{{"type":"entity","name":"Thing {n}"}}' for n in range(200)))
     assert "Importing: 200 of 200" in project.run("import", "server-memory").err
+
+
+@pytest.mark.parametrize("source", ["adr", "rules", "markdown", "exocortex"])
+def test_a_file_of_another_format_is_refused(project, source):
+    project.write("notes.json", "{}")
+    assert "not a Markdown or text file" in project.run("import", source, "notes.json", code=1).err
+
+
+def test_an_awkward_file_name_is_recognised_again(project):
+    project.write("docs/adr/0001  café #1.md", adr("Guard"))
+    project.run("import", "adr", "--approve")
+    assert counts(project, "adr") == {"unchanged": 1}

@@ -21,6 +21,7 @@ _NOT_OURS = frozenset(
     {".git", ".obsidian", ".trash", ".venv", "node_modules", "site-packages", "third_party", "vendor", "venv"}
 )
 _PATH_LIKE = re.compile(r"[\w.@%+\-/\\]+")
+_TEXT_ENDINGS = ("", ".md", ".markdown", ".mdx", ".mdc", ".rst", ".txt")
 _MOST_MENTIONS = 20
 
 
@@ -103,13 +104,17 @@ class Origin:
         is_inside = top.is_relative_to(self.root)
         start = top.relative_to(self.root).as_posix() if is_inside else f"outside/{top.name}"
         if not top.is_dir():
-            return [File(start, top, start if is_inside else top.name, is_inside and start not in self.listing)]
+            if top.suffix.lower() not in _TEXT_ENDINGS:
+                raise InvalidInput(f"{top} is not a Markdown or text file", "Check the path and the name of the source")
+            return [
+                File(_as_text(start), top, start if is_inside else top.name, is_inside and start not in self.listing)
+            ]
         start = "" if top == self.root else "outside/" if top == Path.home() else f"{start}/"
         listed = [name[len(start) :] for name in self.listing if name.startswith(start)] if is_inside else []
         is_ignored = is_inside and not listed and top != self.root
         below = listed if is_inside and not is_ignored else _walk(top, self.closed_folders)
         return [
-            File(start + name, top / name, start + name if is_inside else name, is_ignored)
+            File(_as_text(start + name), top / name, _as_text(start * is_inside + name), is_ignored)
             for name in sorted(name for name in below if wanted(start + name) and _is_ours(name))
             if _is_there(top / name)
         ]
@@ -163,6 +168,11 @@ class Origin:
 
 def another_project(name: str) -> str:
     return f"It belongs to the project {name}. If that is this repository, pass --project."
+
+
+def _as_text(name: str) -> str:
+    """A file's name, whatever the locale and however an archive encoded it."""
+    return name if name.isascii() else decode(os.fsencode(name))
 
 
 def _last(path: str) -> str:

@@ -38,7 +38,7 @@ def report(done: "Report") -> str:
     )
     lines.append(f"Dry run, nothing was written: {counts}." if done.dry_run else f"{counts}.")
     if not done.items:
-        lines.append(f"Nothing was found for `{done.source}`. If it is elsewhere, give its path.")
+        lines.append(f"`{done.source}` found nothing there. `devcontext import --help` says what each source reads.")
     if (staged := sum(each.staged for each in written)) and not done.dry_run:
         lines.append(f"Staged {counted(staged, 'candidate')}. Go through them with `devcontext review`.")
     return "\n".join(lines)

@@ -100,7 +100,10 @@ def _record(row: Row) -> tuple[Record, list[str]]:
         raise InvalidInput("It has no `id` or no `title`", "Export it again")
     # An entry's `scope` says where it was stored. A `scope` line of the file's own is among the unknown keys.
     stated = {key: value for key, value in row.items() if key in keys.KNOWN and key != "scope"}
-    values = {key: keys.Value(value, 1) for key, value in (unknown | stated).items()}
+    # Spelled as a header would be read, or an `Approved By` among the unknown keys would come back as an approval.
+    given = unknown | stated
+    spelled = keys.canonical_keys((key, 1) for key in given)
+    values = {key: keys.Value(value, 1) for key, value in zip(spelled, given.values(), strict=True)}
     record, faults = keys.build("", values, markdown.clean_content(content), "")
     return record, [f"{fault.cause}." for fault in faults]
 
