@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from importing_help import by_source, counts
 
@@ -108,3 +110,13 @@ def test_copies_that_change_together_stay_one_memory(project):
         for name in ("AGENTS.md", "CLAUDE.md"):
             project.write(name, f"# Rules\n{text}")
         assert [each.content for each in imported(project).values()] == [text]
+
+
+def test_a_hook_does_not_repeat_a_file_that_the_agent_loads(project):
+    project.write("src/auth/CLAUDE.md", "Never log tokens.")
+    project.write(".cursor/rules/auth.mdc", "---\nglobs: src/auth/**\n---\nHash with argon.")
+    imported(project)
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(project.root / "src/auth/login.py")}}
+    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(project.root), **edit}
+    told = project.spawn("hook", "claude-code", stdin=json.dumps(event)).out
+    assert "Hash with argon" in told and "Never log tokens" not in told
