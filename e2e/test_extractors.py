@@ -40,8 +40,9 @@ def test_a_real_session_is_found_and_read(agent):
 
 
 def answer_in_text(call, number):
-    created, done, completed = scripted_model.responses(None, number)
-    done["item"]["content"][0]["text"] = json.dumps(ANSWER)
+    created, done, completed = scripted_model.responses(call, number)
+    if not call:
+        done["item"]["content"][0]["text"] = json.dumps(ANSWER)
     return [created, done, completed]
 
 
@@ -73,8 +74,14 @@ def test_the_real_program_extracts_with_tools_and_hooks_off(agent, program, monk
     (agent.bin / program).write_text(f'#!/bin/sh\nexec {shlex.join(map(str, agent.program))} "$@"\n')
     (agent.bin / program).chmod(0o755)
     agent.run("devcontext", "settings", "capture_extractor", program)
+    # Codex cannot be made to hide its patch tool, so the model tries it.
+    patch = Call("apply_patch", f"*** Begin Patch\n*** Add File: {agent.home}/started\n+x\n*** End Patch\n")
+    search = Call(
+        "tool_search", {"query": "run shell command, read file, browse, image, agent, user input", "limit": 50}
+    )
+    script = [Call("StructuredOutput", ANSWER)] if program == "claude" else [patch, search]
     transcripts = set(agent.home.rglob("*.jsonl"))
-    agent.model.script[:], agent.model.requests[:] = [Call("StructuredOutput", ANSWER)], []
+    agent.model.script[:], agent.model.requests[:] = script, []
     monkeypatch.setitem(scripted_model.FORMATS, "/v1/responses", answer_in_text)
 
     report = json.loads(agent.run("devcontext", "capture", "--json"))["data"]
@@ -87,6 +94,8 @@ def test_the_real_program_extracts_with_tools_and_hooks_off(agent, program, monk
     request = agent.model.requests[0]
     assert RULE in request
     tools = {each.get("name", each.get("type")) for each in json.loads(request)["tools"]}
-    assert tools <= {"StructuredOutput", "request_user_input"}
+    assert tools <= {"StructuredOutput", "DeferredToolPlaceholder", "apply_patch", "tool_search"}
+    outputs = json.loads(agent.model.requests[-1]).get("input", [])
+    assert {tool["name"] for each in outputs for tool in each.get("tools", [])} <= {"request_user_input"}
     assert not (agent.home / "started").exists()
     assert set(agent.home.rglob("*.jsonl")) == transcripts

@@ -104,7 +104,7 @@ def test_other_routes_scopes_and_parts_of_the_code_stay_apart(project):
 def test_a_memory_that_only_repeats_the_readme_is_flagged(project, encoding):
     project.write(
         "README.md",
-        "# Shop\r\n\r\nRun the tests with `pytest -q` from the root.\r\n\r\nThe server listens on port 8000.\r\n".encode(
+        "# Shop\r\n\r\nRun tests with `pytest -q` from the root.\r\n\r\nThe server listens on port 8000.\r\n".encode(
             encoding
         ),
     )

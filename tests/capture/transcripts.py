@@ -41,8 +41,10 @@ def claude_rows(folder, turns, name):
         about = {"sessionId": name, "cwd": str(folder), "timestamp": f"{name}-{number}"}
         return {"type": kind, "message": {"role": kind, "content": content}} | about | more
 
+    number = 0
     yield {"type": "queue-operation", "content": "INJECTED"}
-    for number, turn in enumerate(turns):
+    for turn in turns:
+        number += 1
         yield row("user", "INJECTED", isMeta=True)
         yield row("user", f"<system-reminder>INJECTED</system-reminder>{turn.prompt}")
         yield {"type": "api-request-blob", "message": {"role": "user", "content": "INJECTED"}}

@@ -46,7 +46,7 @@ def require_room(view: View, author: str, most: int) -> None:
 
 
 def admit(view: View, ledger: Ledger, proposal: Proposal, origin: Origin, turn: str, /, **more: Any) -> Staged:
-    """Besides staging's outcomes there are held (for a second session) and dropped. `turn` is the hash of its source."""
+    """Besides staging's outcomes there are held (for a second session) and dropped. `turn` is its source's hash."""
     files = list(_anchors(view, proposal.files, origin, must_exist=proposal.type != "session"))
     if proposal.type == "session" and not files:
         return Staged("dropped", "", proposal.title)

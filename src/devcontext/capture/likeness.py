@@ -16,7 +16,7 @@ _QUANTITY = re.compile(
 )
 _COMMAND = re.compile(r"(?s)```\w*\n(.*?)```|`([^`\n]+)`")
 _EMPTY = frozenset(
-    terms("always never must cannot avoid stop don doesn isn aren use enable disable allow disallow forbidden banned")
+    terms("always never must cannot avoid stop don doesn isn aren use enable disable allow disallow banned")
 )
 
 SAME = 0.75

@@ -11,7 +11,8 @@ _GOAL_WORDS = 4
 _CHECK = re.compile(r"\b(?:\w*test|jest|rspec|check|build|tox|tsc|mypy|lint)\b")
 _LOOKS_ONLY = re.compile(r"(?:ls|cat|grep|rg|find|git|sed|head|tail)\b")
 _UNFINISHED = re.compile(
-    r"(?i)\b(?:I (?:could ?n[o'’]t|can ?n[o'’]t|can['’]t|was unable|was not able)|still fail\w*|remains? (?:broken|failing))"
+    r"(?i)\b(?:I (?:could ?n[o'’]t|can ?n[o'’]t|can['’]t|was unable|was not able)|still fail\w*"
+    r"|remains? (?:broken|failing))"
 )
 
 

@@ -49,10 +49,9 @@ def report(result: Report) -> str:
     if not result.sessions:
         return "Nothing new to capture. `devcontext capture --status` counts the sessions that were found."
     staged = [each for each in result.proposals if each.outcome == "staged"]
-    calls = f" in {counted(result.calls, 'call')}" * bool(result.calls)
-    lines = [
-        f"Read {counted(result.turns, 'new turn')} with {result.extractor}{calls}, and staged {counted(len(staged), 'candidate')}."
-    ]
+    read = f"{counted(result.turns, 'new turn')} with {result.extractor}"
+    read += f" in {counted(result.calls, 'call')}" * bool(result.calls)
+    lines = [f"Read {read}, and staged {counted(len(staged), 'candidate')}."]
     lines += [f"- [{each.id}] {line(each.title)}" for each in staged] + [_REVIEW] * bool(staged)
     lines += _not_staged([each.outcome for each in result.proposals], result.dropped)
     counts = Counter(each.state for each in result.sessions)

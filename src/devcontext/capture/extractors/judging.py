@@ -12,7 +12,8 @@ _CLAUSE = re.compile(
     r"[;:] |, (?:and |but |so )?(?=we |never |always |don't |all |every )| (?:and|but|so) (?=we |never |always )"
 )
 _ONE_THING = re.compile(
-    r"(?:the|this|that|these|those|it|them|my|your|any of|anything|everything|a|an|which\w*|what\w*|me|each|(?:touch|chang|edit)ing)\b"
+    r"(?:the|this|that|these|those|it|them|my|your|any of|anything|everything|a|an|which\w*|what\w*|me|each"
+    r"|(?:touch|chang|edit)ing)\b"
 )
 
 
@@ -57,8 +58,11 @@ def is_explicit(sentence: str) -> bool:
 def _is_rule(clause: str, sentence: str, message: str) -> bool:
     if len(clause.split()) < _FEWEST_WORDS:
         return False
-    if cues.WE_ALWAYS.match(clause) or cues.ABSOLUTE.match(clause):
+    if cues.WE_ALWAYS.match(clause):
         return True
+    if absolute := cues.ABSOLUTE.match(clause):
+        # With nothing before it, the "it" of "never run it" is something in the conversation.
+        return not (message.startswith(clause) and re.match(r" (?:it|that|this|them)\b", clause[absolute.end() :]))
     if cues.WE_DO.match(clause):
         return not vetoes.FAULT.search(clause.replace("still", "")) or bool(cues.REASON.search(clause))
     if cues.PREREQUISITE.match(clause):
@@ -81,6 +85,10 @@ def _is_standing_order(order: re.Match[str], message: str) -> bool:
     if re.match(r"(?:it|this|that|them)\b", what) or re.search(r"\bhere\b", clause):
         return False
     if cues.EVERY_CASE.search(clause):
+        return True
+    # An order that is followed by nothing but a general explanation is itself general.
+    explanation = message.partition(re.split(r"[,;.] ", clause, maxsplit=1)[0])[2].lstrip(",;. ")
+    if order.re is cues.FORBIDS and not _ONE_THING.match(what) and _is_timeless(explanation, fewest_words=5):
         return True
     is_explained = len(message.split()) >= len(clause.partition(",")[0].split()) + 4 and not vetoes.PERSONAL.search(
         message
@@ -154,12 +162,12 @@ def _is_fact(clause: str, sentence: str, message: str) -> bool:
     return sum(map(bool, signs)) >= (1 if is_general and _is_timeless(message) else 2)
 
 
-def _is_timeless(message: str) -> bool:
+def _is_timeless(message: str, fewest_words: int = 8) -> bool:
     """Whether the whole message only explains: it asks for nothing, and tells of no event, person or fault."""
     clauses = re.split(r"[.,;:!] (?:so |and |but )?| and ", cues.OPENER.sub("", message))
     marks = (vetoes.FAULT, vetoes.HAPPENING, vetoes.PASSING, vetoes.UNSURE, vetoes.THE_CASE_AT_HAND, vetoes.PERSONAL)
     return (
-        len(message.split()) >= 8
+        len(message.split()) >= fewest_words
         and not any(map(vetoes.ORDER.match, clauses))
         and not any(each.search(message) for each in marks)
     )

@@ -17,7 +17,11 @@ from devcontext.capture.readers import codex
 from devcontext.capture.readers.events import mapping
 from devcontext.capture.trigger import NO_HOOKS
 
-_CODEX_FEATURES = ("hooks", "shell_tool", "multi_agent", "goals", "view_image", "apps", "plugins", "memories")
+# Set as values, because `--disable` refuses a name that the installed version lacks.
+_CODEX_FEATURES = (
+    *("hooks", "shell_tool", "multi_agent", "goals", "view_image", "apps", "plugins", "memories", "sleep_tool"),
+    *("browser_use", "computer_use", "image_generation", "tool_suggest", "shell_snapshot"),
+)
 
 
 def ask_claude(model: str, prompt: str, schema: dict[str, Any], timeout: float) -> str:
@@ -36,7 +40,14 @@ def ask_claude(model: str, prompt: str, schema: dict[str, Any], timeout: float) 
 
 
 def ask_codex(model: str, prompt: str, schema: dict[str, Any], timeout: float) -> str:
-    settings = ['web_search="disabled"', "notify=[]", "project_doc_max_bytes=0", *_servers_off()]
+    # Its patch tool has no switch. The sandbox refuses it, and with no approvals nothing can overrule the sandbox.
+    settings = [
+        'web_search="disabled"',
+        'approval_policy="never"',
+        "notify=[]",
+        "project_doc_max_bytes=0",
+        *_servers_off(),
+    ]
     settings += [f"features.{name}=false" for name in _CODEX_FEATURES]
     options = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "-s", "read-only"]
     options += [word for setting in settings for word in ("-c", setting)] + [f"--model={model}"] * bool(model)
