@@ -113,12 +113,12 @@ def test_a_candidate_is_edited_and_approved_from_a_subfolder(project, serve):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_form_that_comes_back_unedited_changes_no_text(project, site, encoding):
-    text = "---\r\nid: dec-a/b\r\ntype: decision\r\ntitle: Café  # why\r\ncandidate: true\r\ncreated_at: 2026-01-01\r\n"
+    text = "---\r\nid: dec-ab\r\ntype: decision\r\ntitle: Café  # why\r\ncandidate: true\r\ncreated_at: 2026-01-01\r\n"
     project.write(".devcontext/candidates/a.md", (text := text + "---\r\nOne\r\nTwo\r\n").encode(encoding))
-    seen = site.data("/api/candidates/dec-a%2Fb")["digest"]
+    seen = site.data("/api/candidates/dec-ab")["digest"]
     title = project.waiting()[0]
-    site.post("/review/edit", id="dec-a/b", seen=seen, title=title, content="One\r\nTwo", tags="", files="", pinned=0)
-    assert project.memory.file_text("dec-a/b")[0] == text
+    site.post("/review/edit", id="dec-ab", seen=seen, title=title, content="One\r\nTwo", tags="", files="", pinned=0)
+    assert project.memory.file_text("dec-ab")[0] == text
 
 
 @pytest.mark.parametrize("action", ["confirm", "supersede", "retire"])
@@ -142,6 +142,15 @@ def test_code_that_changed_again_is_not_confirmed_unseen(project, stale, site):
     project.write(WEBHOOK, project.read(WEBHOOK).replace("refund", "ignore"))
     confirm(shown, 409)
     assert confirm(site.get(f"/api/memories/{stale.id}/drift").json()["meta"], 200)["freshness"] == "fresh"
+
+
+def test_confirming_follows_a_renamed_function(project, site):
+    entry = project.memory.add("decision", "Drop repeated events", files=f"{WEBHOOK}#handle_event")
+    project.commit()
+    project.write(WEBHOOK, project.read(WEBHOOK).replace("handle_event", "on_event"))
+    assert site.titles(freshness="stale") == [entry.title]
+    confirmed = site.post(f"/api/memories/{entry.id}/confirm", seen=entry.digest).json()["data"]
+    assert (confirmed["freshness"], confirmed["related_files"]) == ("fresh", [f"{WEBHOOK}#on_event"])
 
 
 def test_one_changed_candidate_does_not_hold_up_a_bulk_approval(project, site):

@@ -37,7 +37,7 @@ def agent_at(url, token, **options):
 def test_every_route_needs_the_token_of_the_page(site):
     for method, path, _ in (*api.ROUTES, *desk.ROUTES, *pages.ROUTES):
         for given in ({}, {"params": {"token": "é"}}, {"headers": bearer(site.access.mcp_token)}):
-            response = site.http.request(method, path.replace("{id:path}", "x"), **given)
+            response = site.http.request(method, path.replace("{id}", "x"), **given)
             assert response.status_code == 401 and site.access.token not in response.text, path
     assert site.http.get("/api/changes", headers=bearer(site.access.token)).status_code == 200
     for path in ("/static/none.css", "/static/", "/none"):

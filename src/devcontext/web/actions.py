@@ -29,6 +29,9 @@ def confirm(memory: Memory, name: str, seen: str, given: Fields) -> Entry:
     with _unchanged(memory, name, seen) as entry:
         if (code_seen := given.text("code_seen")) and code_seen != memory.browse.code_digest(entry):
             raise Conflict("The code has changed again since it was shown", "Look at it again; nothing was written")
+        # A renamed symbol reads as changed until the memory names it anew.
+        if any(each.freshness == "changed" and each.moved_to for each in entry.anchors):
+            memory.checks.follow(entry.id)
         warnings = memory.confirm(entry.id).warnings
     # Within a batch, the confirmation is not yet counted.
     confirmed = memory.browse.get(entry.id)

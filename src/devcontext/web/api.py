@@ -93,14 +93,13 @@ def _acting(act: Callable[[Memory, str, str, Fields], Entry], *fields: str) -> H
     return handle
 
 
-# An id may hold a slash, so the routes that go on after one come first.
 ROUTES: tuple[tuple[str, str, Handler], ...] = (
-    ("POST", "/api/candidates/{id:path}/approve", _acting(actions.approve, "scope")),
-    ("POST", "/api/candidates/{id:path}/reject", _acting(actions.reject, "reason")),
-    ("POST", "/api/candidates/{id:path}/edit", _acting(actions.edit, *actions.EDITABLE)),
-    ("POST", "/api/memories/{id:path}/confirm", _acting(actions.confirm, "code_seen")),
-    ("POST", "/api/memories/{id:path}/supersede", _acting(actions.supersede, *actions.EDITABLE)),
-    ("POST", "/api/memories/{id:path}/retire", _acting(actions.retire, "reason")),
+    ("POST", "/api/candidates/{id}/approve", _acting(actions.approve, "scope")),
+    ("POST", "/api/candidates/{id}/reject", _acting(actions.reject, "reason")),
+    ("POST", "/api/candidates/{id}/edit", _acting(actions.edit, *actions.EDITABLE)),
+    ("POST", "/api/memories/{id}/confirm", _acting(actions.confirm, "code_seen")),
+    ("POST", "/api/memories/{id}/supersede", _acting(actions.supersede, *actions.EDITABLE)),
+    ("POST", "/api/memories/{id}/retire", _acting(actions.retire, "reason")),
     ("GET", "/api/overview", _reading(overview)),
     ("GET", "/api/changes", _reading(lambda visit: data.envelope(visit.memory.browse.pulse()))),
     ("GET", "/api/facets", _reading(lambda visit: data.envelope(visit.memory.browse.facets()))),
@@ -111,10 +110,10 @@ ROUTES: tuple[tuple[str, str, Handler], ...] = (
         _reading(lambda visit: data.envelope(visit.memory.browse.months(visit.selection())), *FILTERS[1:]),
     ),
     ("GET", "/api/candidates", _reading(candidates, "limit", "offset")),
-    ("GET", "/api/candidates/{id:path}", _reading(candidate)),
+    ("GET", "/api/candidates/{id}", _reading(candidate)),
     ("GET", "/api/memories", _reading(memories, *FILTERS, "limit", "offset")),
-    ("GET", "/api/memories/{id:path}/history", _reading(history)),
-    ("GET", "/api/memories/{id:path}/links", _reading(links)),
-    ("GET", "/api/memories/{id:path}/drift", _reading(drift)),
-    ("GET", "/api/memories/{id:path}", _reading(lambda visit: data.envelope(visit.memory.browse.get(visit.id)))),
+    ("GET", "/api/memories/{id}/history", _reading(history)),
+    ("GET", "/api/memories/{id}/links", _reading(links)),
+    ("GET", "/api/memories/{id}/drift", _reading(drift)),
+    ("GET", "/api/memories/{id}", _reading(lambda visit: data.envelope(visit.memory.browse.get(visit.id)))),
 )

@@ -66,12 +66,9 @@ def build(memory: Memory, access: Access, on_ready: Callable[[], None]) -> ASGIA
                 return refuse(request, 500, DevContextError(f"devcontext failed ({type(error).__name__})", fix))
 
         async def endpoint(request: Request) -> Response:
-            # Otherwise a GET of an action would be read as a request for a memory with a long id.
-            if request.method not in (method, "HEAD" if method == "GET" else method):
-                raise HTTPException(405)
             return await run_in_threadpool(answer, request, await read_body(request))
 
-        return Route(path, endpoint, methods=["GET", "POST"])
+        return Route(path, endpoint, methods=[method])
 
     app = Starlette(
         routes=[

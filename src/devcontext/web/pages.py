@@ -99,6 +99,6 @@ ROUTES: tuple[tuple[str, str, Handler], ...] = (
     ("GET", "/browse", browse),
     ("GET", "/files", files),
     ("GET", "/timeline", timeline),
-    ("GET", "/memories/{id:path}/history", history),
-    ("GET", "/memories/{id:path}", one_memory),
+    ("GET", "/memories/{id}/history", history),
+    ("GET", "/memories/{id}", one_memory),
 )
