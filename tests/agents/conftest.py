@@ -1,4 +1,3 @@
-import os
 import shutil
 import sys
 
@@ -14,8 +13,6 @@ def programs(tmp_path, monkeypatch):
     (folder / "devcontext").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m devcontext "$@"\n')
     (folder / "devcontext").chmod(0o755)
     monkeypatch.setenv("PATH", str(folder))
-    for name in {"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "APPDATA"} & set(os.environ):
-        monkeypatch.delenv(name)
     return folder
 
 
