@@ -96,6 +96,6 @@ def test_the_real_program_extracts_with_tools_and_hooks_off(agent, program, monk
     tools = {each.get("name", each.get("type")) for each in json.loads(request)["tools"]}
     assert tools <= {"StructuredOutput", "DeferredToolPlaceholder", "apply_patch", "tool_search"}
     outputs = json.loads(agent.model.requests[-1]).get("input", [])
-    assert {tool["name"] for each in outputs for tool in each.get("tools", [])} <= {"request_user_input"}
+    assert {tool["name"] for each in outputs for tool in each.get("tools", [])} <= {"message_user"}
     assert not (agent.home / "started").exists()
     assert set(agent.home.rglob("*.jsonl")) == transcripts

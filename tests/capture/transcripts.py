@@ -38,15 +38,13 @@ def save(path, rows, at=LONG_AGO):
 
 def claude_rows(folder, turns, name):
     def row(kind, content, **more):
-        about = {"sessionId": name, "cwd": str(folder), "timestamp": f"{name}-{number}"}
+        about = {"sessionId": name, "cwd": str(folder), "timestamp": name}
         return {"type": kind, "message": {"role": kind, "content": content}} | about | more
 
-    number = 0
     yield {"type": "queue-operation", "content": "INJECTED"}
-    for turn in turns:
-        number += 1
+    for number, turn in enumerate(turns):
         yield row("user", "INJECTED", isMeta=True)
-        yield row("user", f"<system-reminder>INJECTED</system-reminder>{turn.prompt}")
+        yield row("user", f"<system-reminder>INJECTED</system-reminder>{turn.prompt}", timestamp=f"{name}-{number}")
         yield {"type": "api-request-blob", "message": {"role": "user", "content": "INJECTED"}}
         names = {
             "shell": ("Bash", "command"),

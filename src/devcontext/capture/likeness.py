@@ -12,7 +12,8 @@ _NEGATION = re.compile(
 _RULED_OUT = re.compile(r"(?i)(?:, (?:and )?(?:not|never)|\binstead of|\brather than) +([^.,;\n]+)")
 _QUANTITY = re.compile(
     r"(?i)(?:\b(?:is|are|to|at|of|after|most|least|every|for)|[=<>]) ?(\d[\d.,]*)"
-    r"|(?<![\w.-])(\d[\d.,]*) ?(?:ms|s|sec\w*|min\w*|hours?|days?|weeks?|times|retries|attempts|spaces|[kmg]i?b|%)(?!\w)"
+    r"|(?<![\w.-])(\d[\d.,]*) ?"
+    r"(?:ms|s|sec\w*|min\w*|hours?|days?|weeks?|times|retries|attempts|spaces|[kmg]i?b|%)(?!\w)"
 )
 _COMMAND = re.compile(r"(?s)```\w*\n(.*?)```|`([^`\n]+)`")
 _EMPTY = frozenset(

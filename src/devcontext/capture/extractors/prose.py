@@ -6,7 +6,7 @@ _FENCED = re.compile(r"(?s)(```|~~~|\"\"\").*?(?:\1|\Z)")
 _PASTED_LINE = re.compile(
     r"""(?x)^(?:\s{4}(?![-*\s])|\t|\s*(?:>|\$\s|\#|//|/\*|[{}<|]|\[\S+\]|\+\+\+|@@|\d{4}-\d\d-\d\d|\d\d:\d\d|at\s\S+\s\(
     |File\s"|E\s{2,}|npm\s(?:ERR|WARN)|\S+:\d+|\d+:\d+\s|[\w.]*(?:Error|Exception|Warning)\b[^\s]*:|Traceback
-    |(?:ERROR|WARN\w*|INFO|DEBUG|FATAL|FAIL\w*|PASS\w*)\b|(?:error|warning|fatal|hint|panic|remote|help)\b\S*:))
+    |(?:ERROR|WARN\w*|INFO|DEBUG|FATAL|FAIL\w*|PASS\w*)\b|(?i:error|warning|fatal|hint|panic|remote|deprecat\w+)\b\S*:))
     |[;{}]\s*$"""
 )
 # What follows a line like this was written by someone else.

@@ -74,8 +74,8 @@ ASKS_FOR_REPAIR = any_of(
 # "…, add that check" turns the statement before it into the specification of a task.
 ASKS_FOR_IT = re.compile(
     r"(?:^|[.,;] |\b(?:so|and|please|you) )"
-    r"(?:add|implement|build|make|enforce|do|redo|wire|check|bump|delete|remove|change|try|revert|move|replace|update)"
-    r" (?:it|that|this|them|those|a|an|the)\b"
+    r"(?:add|implement|build|make|enforce|do|redo|wire|check|bump|delete|remove|change|try|revert|move|replace|update|drop)"
+    r" (?:it|that|this|them|those|a|an|the|\w+ to the)\b"
 )
 POINTING = re.compile(
     r"^(?:it|its|that|this(?! (?:repo|code ?base|project|team|service|app))|these|those|they|there|here|i|my|you"
@@ -88,3 +88,11 @@ HAPPENING = any_of(
     r"|merged)(?=\W*$|[,;])",
 )
 PERSONAL = any_of(r"i|i'\w+|me|my|your|just|thanks|sorry|let's|users|customers|people")
+# The speaker's own doings, the calendar, and the makings of this conversation are no part of the repository.
+THE_DAY = any_of(
+    r"(?:i|i'll|i'm|i've|me)(?! (?:want (?:all|every)|should have))",
+    r"the (?:demo|meeting|launch|call|standup|diff|failure|output|plan|pr|screenshot|stack trace)(?! \w+(?:er|or)\b)",
+    r"(?<!every )(?:mon|tues|wednes|thurs|fri)day(?! (?:deploys?|releases?|nights?))",
+    r"in \w+ (?:minutes|mins|hours?)(?=[,.]|$)",
+    r"(?:before|until) you (?:stop|finish|reply)|you're ready|getting (?:that|this)",
+)

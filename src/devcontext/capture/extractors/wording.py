@@ -18,7 +18,7 @@ ORDERS = _either(
     delete dig do draft drop edit ensure explain extract figure find finish fix focus generate get give
     go handle help hold ignore implement install investigate keep leave let let's list look make merge
     move open pass paste print pull push put read redo refactor regenerate remove rename replace rerun
-    restart return revert review rewrite run see send set ship show sketch skip split start stop
+    restart return revert review rewrite run see send set ship show sketch skip sort split start stop
     summarise summarize swap switch take tell trace try turn undo update use verify wait work wrap write"""
 )
 # Verbs for what a team does as a habit, or rules out.
