@@ -78,7 +78,7 @@ def is_fact(clause: str, sentence: str, message: str) -> bool:
     verb = arranged or cues.HABITUAL.search(statement)
     if not verb or not verb.start() or statement.startswith(("we ", "no ")):
         return False
-    subject = statement[: verb.start()]
+    subject = statement[: verb.start()].removeprefix("only ")
     is_fault, asks_for_repair = vetoes.FAULT.search(statement), vetoes.ASKS_FOR_REPAIR.search(message)
     if is_wide or cues.REMINDS.search(sentence):
         return not (is_fault and asks_for_repair)
@@ -100,7 +100,7 @@ def _has_signs(subject: str, clause: str, sentence: str, message: str) -> bool:
     marks = (each.search(sentence) for each in (cues.ASIDE, cues.CONTRAST, cues.REASON))
     signs = sum(map(bool, (is_correction, is_a_kind, cues.QUANTIFIED.search(clause), *marks)))
     # "The log only has…" is as likely an observation as a fact, so a single thing needs a second sign.
-    is_general = is_correction or not _ONE_THING.match(subject.removeprefix("only "))
+    is_general = is_correction or not _ONE_THING.match(subject)
     return signs >= (1 if is_general and _is_timeless(message, fewest_words=8) else 2)
 
 
