@@ -1,7 +1,4 @@
-"""What capture has done in this clone: each session's state, and the hashes of the turns that it has distilled.
-
-It holds no text of any conversation.
-"""
+"""What capture has done in this clone: each session's state, and the hashes of the turns that it has distilled."""
 
 import json
 import os

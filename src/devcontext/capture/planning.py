@@ -25,7 +25,9 @@ def alone(workspace: Workspace) -> Iterator[Ledger]:
         try:
             held.enter_context(locked(ledger.folder, patience=1))
         except Conflict:
-            raise Conflict("Another capture is running in this repository", "Try again when it has finished") from None
+            raise Conflict(
+                "Another capture or consolidation is running in this repository", "Try again when it has finished"
+            ) from None
         yield ledger
 
 

@@ -61,10 +61,8 @@ def consolidate(library: Library, settings: UserSettings, progress: Callable[[in
         result = Consolidation(len(notes))
         budget = Budget(settings.capture_max_calls, settings.capture_max_seconds)
 
-        def require_room() -> None:
-            library.inspect(intake.require_room, AUTHOR, settings.capture_max_waiting)
-
         def carry_out(plan: _Plan) -> None:
+            library.inspect(intake.require_room, AUTHOR, settings.capture_max_waiting)
             # A memory may have been changed or removed since it was read.
             with suppress(InvalidInput, NotFound):
                 staged = library.change(plan.stage)
@@ -72,12 +70,11 @@ def consolidate(library: Library, settings: UserSettings, progress: Callable[[in
 
         try:
             for plan in _plans(library, notes):
-                require_room()
+                budget.require_time()
                 carry_out(plan)
             if settings.capture_extractor != "rules":
                 newest = [each.record for each in reversed(notes) if each.scope == library.workspace.default_scope]
                 for pattern in patterns.derive(library, Model(settings, budget, ledger), budget, ledger, newest):
-                    require_room()
                     carry_out(_Plan("pattern", pattern.links, partial(_stage_pattern, pattern=pattern)))
         except (Paused, faults.Unavailable, faults.Failed) as error:
             result.stopped, result.has_failed = str(error), not isinstance(error, Paused)

@@ -115,7 +115,8 @@ EVERY_SUBJECT = re.compile(
 
 # Verbs that say how things are arranged, and not what just happened.
 ARRANGED = any_of(
-    r"(?:lives?|belongs?|sits?|go|goes) (?:only )?(?:in|under|through|via|into|behind|next to|alongside|beside)(?! and)",
+    r"(?:lives?|belongs?|sits?|go|goes) (?:only )?"
+    r"(?:in|under|through|via|into|behind|next to|alongside|beside)(?! and)",
     rf"(?:is|are|gets?) (?:(?:always|only|all|also|actually|auto-?) ?)?(?:{ROUTINES})(?! (?:twice|wrong|incorrectly"
     r"|and))",
     r"(?:is|are|stays?) (?:\w+ )?(?:deprecated|frozen|legacy|immutable|append-only|read-only|forward-only|canonical"
