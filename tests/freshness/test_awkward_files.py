@@ -161,7 +161,8 @@ def test_an_unknown_or_damaged_stamp_is_unchecked(code, stamp):
 
 def test_without_a_stamp_only_absence_is_known(code):
     assert code.judge("shop/pay.py#pay_0") == Verdict("unchecked", why="it has no fingerprint")
-    assert code.judge("shop/pay.py#never").state == code.judge("never/*.py").state == "gone"
+    assert code.judge("shop/pay.py#never").state == code.judge("never.py").state == "gone"
+    assert code.judge("never/*.py") == ("unchecked", "", "it matches no file")
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Answers a coding agent's hook events. A hook never breaks or stalls the agent, and loads only what it needs."""
 
 import _thread
-import gc
 import os
 import sys
 
@@ -12,8 +11,6 @@ def run(agent: str) -> None:
     """Answer the event on stdin. Whatever goes wrong is logged, and the process still exits with 0."""
     if os.environ.get("DEVCONTEXT_NO_HOOKS"):
         return
-    # The process is about to end, so looking for garbage would only cost time.
-    gc.disable()
     from devcontext.hooks.exchange import Exchange
 
     exchange, running = Exchange(agent), _thread.allocate_lock()
@@ -30,5 +27,3 @@ def run(agent: str) -> None:
         except (Exception, KeyboardInterrupt) as error:
             exchange.log(error)
             print(f"devcontext hook: {error}", file=sys.stderr)
-    gc.freeze()
-    gc.enable()

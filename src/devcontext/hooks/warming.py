@@ -22,7 +22,7 @@ def start(memory: Memory) -> None:
 
 def _warm(root: str) -> None:
     with suppress(DevContextError), Memory(root) as memory, memory.sessions.sole_warmer():
-        memory.memories(limit=1)
+        memory.index.warm()
 
 
 if __name__ == "__main__":

@@ -14,7 +14,6 @@ from devcontext.records import dates, limits, secrets
 from devcontext.records.text import one_line
 from devcontext.search.index.snapshot import Snapshot
 from devcontext.search.library import Library
-from devcontext.store.folder import CONFIRMATIONS, REJECTED
 from devcontext.store.workspace import Workspace
 
 _LOGGED_CHARACTERS = 300
@@ -45,11 +44,9 @@ class _Screen:
         key = "screened", self._grant.scopes, self._grant.exclude_tags
         if key not in snapshot.memo:
             hidden = [row for tag in self._grant.exclude_tags for row in snapshot.rows("tag", tag.casefold())]
-            closed = tuple(f"{store.key}/" for store in workspace.stores.values() if not self.allows_scope(store.scope))
-            # Rejections of project candidates are kept locally, and their author must still hear of them.
-            receipts = tuple(f"{prefix}{folder}/" for prefix in closed for folder in (REJECTED, CONFIRMATIONS))
-            keys = enumerate(snapshot.keys if closed else ())
-            hidden += [row for row, name in keys if name.startswith(closed) and not name.startswith(receipts)]
+            # Receipts stay: rejections of project candidates are kept locally, and their author must hear of them.
+            closed = (store.key for store in workspace.stores.values() if not self.allows_scope(store.scope))
+            hidden += [row for name in closed for row in snapshot.rows("store", name)]
             snapshot.memo[key] = snapshot.without(hidden) if hidden else None
         return snapshot.memo[key] or snapshot
 

@@ -4,12 +4,14 @@ import posixpath
 import re
 import unicodedata
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 _SYMBOL = re.compile(r"[~$\w]+(?:(?:\.|::)[~#$\w]+)*")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_ALTERNATIVES = 64
 
 
+@lru_cache(maxsize=1 << 13)
 def normalize(anchor: str) -> str:
     """One spelling for `src\\a.py`, `./src/a.py` and `src//a.py`. The root itself is `.`."""
     path = anchor.strip().strip("`").replace("\\", "/")

@@ -168,7 +168,7 @@ def _date(value: object) -> str:
 def truth(value: object) -> bool:
     word = _line(value).lower()
     if word not in _TRUE + _FALSE:
-        raise ValueError(f"{word!r} is neither true nor false")
+        raise ValueError("it is neither true nor false")
     return word in _TRUE
 
 

@@ -11,6 +11,7 @@ from devcontext.records.secret_rules import RULES, Rule
 _STAMP = r"\b(?:sym|file|dir)\d:[\w.-]++"
 _LONGEST_NAME = 32
 _MOST_PASSES = 4
+_HINTS = tuple({hint for rule in RULES for hint in rule.hints})
 
 
 class Finding(NamedTuple):
@@ -50,7 +51,9 @@ def _apply(rule: Rule, text: str) -> Iterator[Finding]:
 def find(text: str) -> list[Finding]:
     """Secrets in the order they occur. Those that overlap are joined, and the first names the finding."""
     lowered = text.lower()
-    rules = (rule for rule in RULES if any(hint in lowered for hint in rule.hints))
+    if not (hinted := set(filter(lowered.__contains__, _HINTS))):
+        return []
+    rules = (rule for rule in RULES if not hinted.isdisjoint(rule.hints))
     found = sorted((each for rule in rules for each in _apply(rule, text)), key=lambda each: each.start)
     if not found:
         return []

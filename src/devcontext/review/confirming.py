@@ -36,6 +36,10 @@ def outcome(view: View, memory_id: str) -> Entry:
     entry = view.entry(view.find(memory_id))
     if gone := ", ".join(each.anchor for each in entry.anchors if each.freshness == "gone"):
         entry.warnings = (f"{gone} cannot be found, and was not confirmed. Change it with `devcontext edit`.",)
+    for each in entry.anchors:
+        if each.freshness == "changed" and each.moved_to:
+            fix = "`devcontext review --stale` or `devcontext edit` can point the memory at it"
+            entry.warnings += (f"{each.anchor} still reads as changed, because it is now {each.moved_to}. {fix}.",)
     return entry
 
 

@@ -111,6 +111,8 @@ def _repeat(view: View, new: Record, scope: str, queue_scope: str) -> Staged | N
     for row in sorted({*rows, *same_text}, key=snapshot.keys.__getitem__):
         old = snapshot.record(row)
         store, name = view.locate(row)
+        if (old.type == "session") != (new.type == "session"):
+            continue
         if not old.candidate:
             # The team does not have what is only in a private memory.
             is_served = store.scope in (scope, "project") and row not in history_rows(view)

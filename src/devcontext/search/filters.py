@@ -15,7 +15,8 @@ Many = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 def many(value: Many | None) -> tuple[str, ...]:
-    return tuple(map(os.fspath, [value] if isinstance(value, str | os.PathLike) else value)) if value else ()
+    items = [value] if isinstance(value, str | os.PathLike) else value
+    return tuple(str(item) for item in items) if value and items else ()
 
 
 class Filters(NamedTuple):

@@ -16,8 +16,15 @@ _RETRY_SECONDS = 600.0
 
 
 class Keeper:
-    def __init__(self, library: Library, on_update: Callable[[int], None] | None, embed: Callable[[], int]) -> None:
+    def __init__(
+        self,
+        library: Library,
+        on_update: Callable[[int], None] | None,
+        warm: Callable[[Callable[[], bool]], None],
+        embed: Callable[[], int],
+    ) -> None:
         self._library = library
+        self._warm: Callable[[Callable[[], bool]], None] | None = warm
         self._embed = embed
         self._embedding = threading.Thread()
         self._on_update = on_update
@@ -40,6 +47,11 @@ class Keeper:
                 if self._stopped.is_set():
                     return
                 self._library.inspect(self._update)
+            if self._warm:
+                with suppress(DevContextError, OSError):
+                    # A change of files comes first; the rest is taken up again afterwards.
+                    self._warm(self._changed.is_set)
+                    self._warm = self._warm if self._changed.is_set() else None
             self._changed.wait(_POLL_SECONDS)
             while self._changed.is_set() and not self._stopped.is_set():
                 self._changed.clear()

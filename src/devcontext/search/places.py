@@ -37,10 +37,11 @@ def ties(view: View, anchor: str) -> Iterator[Tie]:
 def _moved_here(view: View, path: str) -> list[int]:
     """Memories whose code has come to `path` from somewhere else."""
     snapshot = view.snapshot
-    if "stamped anchors" not in snapshot.memo:
-        snapshot.memo["stamped anchors"] = frozenset(
-            snapshot.ever_values("stamped") | snapshot.ever_values("confirmed")
-        )
+
+    def stamped() -> frozenset[str]:
+        if "stamped" not in snapshot.memo:
+            snapshot.memo["stamped"] = frozenset(snapshot.ever_values("stamped") | snapshot.ever_values("confirmed"))
+        return snapshot.memo["stamped"]  # type: ignore[no-any-return]
 
     def stamps_of(anchor: str) -> list[str]:
         if (key := ("stamps", anchor)) not in snapshot.memo:
@@ -50,10 +51,11 @@ def _moved_here(view: View, path: str) -> list[int]:
             snapshot.memo[key] = [stamp for each in stamps for stamp in each]
         return snapshot.memo[key]  # type: ignore[no-any-return]
 
-    stamped = snapshot.memo["stamped anchors"]
+    if not snapshot.has("stamped", "confirmed") or not view.code.may_have_arrivals(path, snapshot.identity, stamped):
+        return []
     return [
         row
-        for anchor in (view.code.arrivals(path, stamped, stamps_of) if stamped else ())
+        for anchor in view.code.arrivals(path, stamped(), stamps_of)
         for row in snapshot.rows("anchor", anchor)
         if any(
             state.anchor == anchor and state.moved_to and anchors.covers(state.moved_to, path)

@@ -1,9 +1,13 @@
 """`Memory.index`: control over when the index is built. No answer depends on any of it."""
 
+import time
 from collections.abc import Callable
 
-from devcontext.search.index.index import Progress
+from devcontext.search.index.building import Progress
 from devcontext.search.library import Library
+from devcontext.search.view import View
+
+_TURN_SECONDS = 0.005
 
 
 class Upkeep:
@@ -42,9 +46,27 @@ class Upkeep:
         meanings.learn(texts, progress)
         return len(texts)
 
+    def warm(self, is_stopped: Callable[[], bool] = bool) -> None:
+        """Look at the code that memories point to, so that a first answer finds it judged. Requests go in between."""
+        library = self._library
+        waiting = library.recall(lambda view: view.snapshot.values("stamped"))
+        while waiting and not is_stopped():
+            library.recall(_judge_some, waiting)
+            time.sleep(_TURN_SECONDS)
+
     def watch(self, on_update: Callable[[int], None] | None = None, embedding: Progress | None = None) -> None:
         """Keep the index warm until the memory is closed. `on_update` gets the count after each change of files."""
         from devcontext.search.keeper import Keeper
 
         library = self._library
-        library.keeper = library.keeper or Keeper(library, on_update, lambda: self.embed(embedding))
+        library.keeper = library.keeper or Keeper(library, on_update, self.warm, lambda: self.embed(embedding))
+
+
+def _judge_some(view: View, anchors: list[str]) -> None:
+    deadline = time.monotonic() + _TURN_SECONDS
+    while anchors:
+        anchor = anchors.pop()
+        for record in map(view.snapshot.record, view.snapshot.rows("stamped", anchor)[:1]):
+            view.code.judge(anchor, view.stamps(record)[anchor], record.text)
+        if time.monotonic() > deadline:
+            break

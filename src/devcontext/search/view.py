@@ -69,7 +69,7 @@ class View:
     def warnings(self) -> list[str]:
         """What a reader should know about the whole answer. Agents are not told the names of files they cannot read."""
         problems = [*self.config_problems, *self.snapshot.problems]
-        named = [] if self.screen else [str(problem) for problem in problems[:3]]
+        named = [] if self.screen else [_masked(str(problem)) for problem in problems[:3]]
         if more := len(problems) - len(named):
             named.append(f"{more} {'more ' * bool(named)}problem(s) in memory files. `devcontext check` lists them.")
         return named + self.notices
@@ -188,3 +188,10 @@ class View:
                 path = store.shown(name)
                 times[row] = added[path] if path in added else int(os.lstat(store.folder / name).st_mtime)
         return times
+
+
+def _masked(text: str) -> str:
+    from devcontext.records import secrets
+
+    # A message may quote the value that could not be read.
+    return str(secrets.mask(text, []))

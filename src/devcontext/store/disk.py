@@ -8,16 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from devcontext.store.sweep import stamp as stamp
+
 TEMP_SUFFIX = ".tmp"
 UNSETTLED = 0
 
 _FINE_CLOCK_NS = 20_000_000
 _COARSE_CLOCK_NS = 2_000_000_000
-
-
-def stamp(status: os.stat_result) -> int:
-    """A number that changes when the file does. The change time catches an edit that restores size and mtime."""
-    return hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size))
 
 
 def settled_stamp(status: os.stat_result) -> int:

@@ -12,14 +12,12 @@ from devcontext.records import limits
 from devcontext.records.model import Record
 from devcontext.records.text import decode
 from devcontext.records.vocabulary import find_type
-from devcontext.store import disk
+from devcontext.store import disk, sweep
 
 CANDIDATES = "candidates"
 REJECTED = "rejected"
 CONFIRMATIONS = "confirmations"
 
-_SUFFIXES = (".md", ".json", ".markdown")
-_LITTER = (".", "#", "~$")
 # Fingerprints and approval stamps are added after the size check, and UTF-16 doubles the bytes.
 LARGEST_FILE = 4 * limits.MEMORY_BYTES
 _LINK = "is a symbolic link, which is not followed"
@@ -74,7 +72,7 @@ def is_memory_folder(name: str) -> bool:
 def is_swept(name: str) -> bool:
     """Whether a sweep looks at `name`, a path within the store."""
     top, *below = name.split("/")
-    return is_memory_folder(top) and not any(part.startswith(_LITTER) for part in below)
+    return is_memory_folder(top) and not any(part.startswith(sweep.LITTER) for part in below)
 
 
 class Store:
@@ -95,12 +93,10 @@ class Store:
             names = os.listdir(self.folder)
         except OSError:
             return found
+        folder = str(self.folder)
+        ahead = sweep.swept_ahead(folder)
         for name in filter(is_memory_folder, names):
-            path = os.path.join(self.folder, name)
-            if os.path.islink(path):
-                found[f"{self.key}/{name}"] = disk.stamp(os.lstat(path))
-            else:
-                _sweep(path, f"{self.key}/{name}/", found)
+            found |= ahead[name] if name in ahead else sweep.top_folder(folder, self.key, name)
         return found
 
     def stamps(self, names: Iterable[str]) -> dict[str, int | None]:
@@ -109,7 +105,7 @@ class Store:
         for name in names:
             try:
                 status = os.lstat(os.path.join(self.folder, name))
-                is_memory = name.lower().endswith(_SUFFIXES) and not stat.S_ISDIR(status.st_mode)
+                is_memory = name.lower().endswith(sweep.SUFFIXES) and not stat.S_ISDIR(status.st_mode)
                 found[f"{self.key}/{name}"] = disk.stamp(status) if is_memory or stat.S_ISLNK(status.st_mode) else None
             except OSError:
                 found[f"{self.key}/{name}"] = None
@@ -169,30 +165,3 @@ class Store:
 
 def _too_large() -> UnreadableFile:
     return UnreadableFile("is larger than the limit of 256 KB", "Split it, or link to a document")
-
-
-def _sweep(folder: str, prefix: str, found: dict[str, int]) -> None:
-    # This loop runs for every memory before every cold answer. Through a descriptor, each stat resolves one name.
-    handle = None
-    try:
-        if os.scandir in os.supports_fd:
-            handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-        with os.scandir(folder if handle is None else handle) as entries:
-            for entry in entries:
-                name = entry.name
-                if name.startswith(_LITTER):
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    _sweep(os.path.join(folder, name), f"{prefix}{name}/", found)
-                elif name.endswith(".md") or name.lower().endswith(_SUFFIXES) or entry.is_symlink():
-                    try:
-                        found[prefix + name] = disk.stamp(entry.stat(follow_symlinks=False))
-                    except FileNotFoundError:
-                        continue
-    except PermissionError:
-        found[prefix[:-1]] = 1
-    except OSError:
-        pass  # A checkout has just removed the folder.
-    finally:
-        if handle is not None:
-            os.close(handle)

@@ -35,6 +35,16 @@ class Arrivals:
         self._sort(frozenset(all_anchors))
         return sorted({*self._symbols(path, stamps_of), *self._files_and_folders(path, stamps_of)})
 
+    def stock(self, all_anchors: Collection[str]) -> tuple[list[tuple[str, int]], bool, list[str]]:
+        """The marks that the answer rests on, whether any anchor's file is missing, and the symbols' own names."""
+        self._sort(frozenset(all_anchors))
+        is_any_missing = any([self._missing_from(folder) for folder in self._by_folder])  # noqa: C419
+        return [mark for marks, _ in self._missing.values() for mark in marks], is_any_missing, list(self._by_symbol)
+
+    def may_define(self, path: str, names: Collection[str]) -> bool:
+        source = self._view.source(path) if names and languages.language_of(path) else None
+        return source is not None and any(name in source.words or not name.isidentifier() for name in names)
+
     def _sort(self, all_anchors: frozenset[str]) -> None:
         if all_anchors == self._anchors:
             return
@@ -50,9 +60,8 @@ class Arrivals:
                 self._by_folder.setdefault(folder or ".", []).append((name, anchor))
 
     def _symbols(self, path: str, stamps_of: StampsOf) -> Iterator[str]:
-        source = self._view.source(path) if self._by_symbol and languages.language_of(path) else None
         # Parsing is the slow step, so it waits until a name has been seen in the file.
-        if source is None or not any(name in source.words or not name.isidentifier() for name in self._by_symbol):
+        if not self.may_define(path, self._by_symbol):
             return
         outline = self._view.outline(path)
         for name in {name.rpartition(".")[2] for name in outline.sizes} if outline else ():

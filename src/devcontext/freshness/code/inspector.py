@@ -118,6 +118,9 @@ class Inspector:
             return Finding(unchecked if is_there else Verdict("gone", why="its file does not define it"))
         if not symbol and (witness := self._first_match(path)):
             return Finding(unchecked, (witness,))
+        if "*" in path:
+            # A rule for `**/*.vue` is not out of date in a repository that never had such a file.
+            return Finding(Verdict("unchecked", why="it matches no file"), rests_on_whole_tree=True)
         return Finding(Verdict("gone", why="it does not exist"), rests_on_whole_tree=True)
 
     def _split(self, anchor: str) -> tuple[str, str]:

@@ -36,6 +36,17 @@ class Marks:
                 return False
         return True
 
+    def is_plain_file(self, path: str) -> bool:
+        """Whether `path` is a regular file of the work tree, reached through real folders alone."""
+        if ".." in path or ":" in path or "\\" in path or ".git/" in path.lower():
+            return False
+        folder = path
+        while folder := folder.rpartition("/")[0]:
+            if not self.hold(((folder, _FOLDER),)):
+                return False
+        status = self.status(path)
+        return status is not None and stat.S_ISREG(status.st_mode)
+
     def status(self, path: str) -> os.stat_result | None:
         try:
             return os.lstat(self.prefix + path)

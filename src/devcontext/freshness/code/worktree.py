@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from devcontext.freshness.code.inspector import Inspector
     from devcontext.git import Git
 
+_UNSTAMPED = Verdict("unchecked", why="it has no fingerprint")
+
 
 class WorkTree:
     """The code as it is on disk. Anchors must be normalized; `text` is a memory's title and body."""
@@ -40,6 +42,12 @@ class WorkTree:
 
     def judge(self, anchor: str, stamps: Sequence[str], text: str) -> Verdict:
         """The best verdict that any of the stamps earns."""
+        if not stamps:
+            if self._marks.is_plain_file(anchor):
+                return _UNSTAMPED
+            text = ""
+        elif stamps[-1].startswith("file1:") and stamps[-1].startswith(self._stamp_start(anchor)):
+            return FRESH
         key = ("verdict", anchor, text, *stamps)
         known = self._cache.get(key)
         if known and self._marks.hold(known[1]) and (not known[2] or known[2] == self._survey.version()):
@@ -49,6 +57,17 @@ class WorkTree:
         version = self._survey.version() if finding.rests_on_whole_tree else 0
         self._cache.put(key, (() if finding.verdict == FRESH else tuple(finding.verdict), marks, version))
         return finding.verdict
+
+    def _stamp_start(self, path: str) -> str:
+        """How a stamp of this file as it is would begin. All its memories share this, so most need no verdict."""
+        known = self._cache.get(key := ("stamp start", path))
+        if not (known and self._marks.hold(known[1])):
+            view = self._inspector.view
+            sketch = view.sketch(path)
+            self._cache.put(
+                key, known := (f"file1:{sketch.digest}" if sketch else "\0", view.files.marks_along([path]))
+            )
+        return str(known[0])
 
     def exists(self, anchor: str) -> bool:
         """Whether the anchor names something in the repository, checked out or not."""
@@ -78,6 +97,17 @@ class WorkTree:
         if found:
             self._survey.notice(path)
         return found
+
+    def may_have_arrivals(self, path: str, name: object, anchors: Callable[[], Collection[str]]) -> bool:
+        """False if every anchored file is in its place and `path` has the name of no anchored symbol.
+
+        `name` stands for the set of anchors, so that the usual answer needs neither them nor the rest of this package.
+        """
+        known = self._cache.get_document("in-place")
+        if not (known and known[0] == name and self._marks.hold(known[1])):
+            self._cache.put_document("in-place", known := (name, *self._inspector.arrivals.stock(anchors())))
+        _, _, is_any_missing, symbols = known
+        return bool(is_any_missing or (symbols and self._inspector.arrivals.may_define(path, symbols)))
 
     def save(self) -> None:
         """Share what was learned with later processes, if the cache folder can be written."""

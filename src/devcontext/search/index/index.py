@@ -3,15 +3,16 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from devcontext import telemetry
 from devcontext.errors import Conflict
+from devcontext.search.index.building import Progress, delete, rows_of, write_segments
 from devcontext.search.index.rows import Row, read_row
-from devcontext.search.index.segment import BrokenSegment, DiskSegment, LooseSegment, write_segment
+from devcontext.search.index.segment import BrokenSegment, DiskSegment, LooseSegment
 from devcontext.search.index.snapshot import Snapshot
 from devcontext.store import disk
 from devcontext.store.folder import Store
@@ -20,10 +21,8 @@ from devcontext.store.lock import locked
 if TYPE_CHECKING:
     from devcontext.store.watcher import Watcher
 
-Progress = Callable[[int, int], None]
-
 # Raise this with any change to rows, terms or weights. Marshal and pickle differ between Pythons.
-VERSION = f"2-{sys.implementation.cache_tag}"
+VERSION = f"3-{sys.implementation.cache_tag}"
 
 # Up to this many changed files are simply read again by each process. More are worth a segment.
 _MOST_LOOSE = 24
@@ -66,7 +65,7 @@ class Index:
         self._watchers = {key: Watcher(store, on_change) for key, store in self._stores.items()}
 
     def snapshot(self) -> Snapshot:
-        changed = self._changed_files()
+        changed, suspects = self._changed_files(), None
         try:
             if self._snapshot is None or len(changed) > _MOST_LOOSE_WHILE_WATCHED:
                 self._match_rows()
@@ -75,10 +74,11 @@ class Index:
                     self._loose.pop(key, None)
                     if (row := self._indexed.pop(key, None)) is not None:
                         self._dead.add(row)
+                suspects = changed
             else:
                 return self._snapshot
             self._snapshot = None
-            self._cover(_MOST_LOOSE_WHILE_WATCHED if self._watchers else _MOST_LOOSE)
+            self._cover(_MOST_LOOSE_WHILE_WATCHED if self._watchers else _MOST_LOOSE, suspects)
         except BaseException:
             self._snapshot = None
             raise
@@ -182,31 +182,29 @@ class Index:
             key: row for key, row in self._loose.items() if files.get(key) == row.stamp and key not in self._indexed
         }
 
-    def _uncovered(self) -> list[str]:
+    def _uncovered(self, suspects: list[str] | None = None) -> list[str]:
+        if suspects is not None:
+            return sorted({key for key in suspects if key in self._files[key.partition("/")[0]]})
         if len(self._indexed) + len(self._loose) == sum(map(len, self._files.values())):
             return []
         keys = (key for found in self._files.values() for key in found.keys() - self._indexed.keys())
         return sorted(key for key in keys if key not in self._loose)
 
-    def _cover(self, most_loose: int) -> None:
-        """Give every file a row."""
-        uncovered = self._uncovered()
+    def _cover(self, most_loose: int, suspects: list[str] | None = None) -> None:
+        """Give every file a row. If there are `suspects`, all other files have one."""
+        uncovered = self._uncovered(suspects)
         outside = len(uncovered) + len(self._loose)
         if self.most_reads is None and (outside > most_loose or (uncovered and not self._segments) or self._broken):
             self._write_segment(_PATIENCE_SECONDS if len(uncovered) > _WORTH_WAITING_FOR else 0)
             uncovered = self._uncovered()
         wanted = uncovered[: self.most_reads]
         self.unread = len(uncovered) - len(wanted)
-        self._loose.update((row.key, row) for row in self._read(wanted))
+        self._loose.update((row.key, row) for row in rows_of(wanted, self._row, self.progress))
 
-    def _read(self, keys: Sequence[str]) -> Iterator[Row]:
-        for done, key in enumerate(keys, 1):
-            store_key, _, name = key.partition("/")
-            kept = self._loose.get(key)
-            if row := kept if kept and kept.stamp != disk.UNSETTLED else read_row(self._stores[store_key], name):
-                yield row
-            if self.progress and (done % 50 == 0 or done == len(keys)):
-                self.progress(done, len(keys))
+    def _row(self, key: str) -> Row | None:
+        store_key, _, name = key.partition("/")
+        kept = self._loose.get(key)
+        return kept if kept and kept.stamp != disk.UNSETTLED else read_row(self._stores[store_key], name)
 
     def _write_segment(self, patience: float, *, afresh: bool = False) -> None:
         """Put the files without a row on disk into a new segment. On failure they stay loose: reads never fail."""
@@ -239,18 +237,12 @@ class Index:
         again = {key for segment in replaced for key in segment.column("key")}
         keys = sorted(key for key in self._all_files() if key not in self._indexed or key in again)
         if keys:
-            draft = home / disk.temp_name()
-            draft.mkdir()
-            try:
-                with telemetry.span("index", files=len(keys)):
-                    write_segment(draft, self._read(keys))
-                draft.rename(home / f"{time.time_ns():020}-{os.getpid()}")
-            finally:
-                _delete([draft])
+            with telemetry.span("index", files=len(keys)):
+                write_segments(home, keys, self._row, self.progress)
         for segment in replaced:
             self.discard(segment)
         # We hold the lock, so any draft here belongs to a process that died.
-        _delete([*self._broken, *home.glob(f".*{disk.TEMP_SUFFIX}"), *self._other_versions(home)])
+        delete([*self._broken, *home.glob(f".*{disk.TEMP_SUFFIX}"), *self._other_versions(home)])
         self._open_segments()
         self._broken = {folder for folder in self._broken if folder.exists()}
 
@@ -258,10 +250,3 @@ class Index:
         """Indexes of other releases, unless one was written to lately: two installations may share a repository."""
         siblings = home.parent.glob(f"{self._name.removesuffix(VERSION)}*")
         return [path for path in siblings if path != home and time.time() - path.stat().st_mtime > _ABANDONED_SECONDS]
-
-
-def _delete(folders: Iterable[Path]) -> None:
-    import shutil
-
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)

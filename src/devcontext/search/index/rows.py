@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -57,9 +58,14 @@ def read_row(store: Store, name: str) -> Row | None:
     except UnreadableFile as error:
         # A stamp even for a file that could not be opened, or every request would try it again.
         stamp = stamp or store.stamps([name])[key] or disk.UNSETTLED
-        return Row(key, stamp, facets=((FLAG, HAS_PROBLEM),), payload={"problems": [tuple(Problem.of(error))]})
+        return Row(
+            key,
+            stamp,
+            facets=(("store", store.key), (FLAG, HAS_PROBLEM)),
+            payload={"problems": [tuple(Problem.of(error))]},
+        )
     payload: dict[str, Any] = {"record": filled(record), "digest": digest(text)}
-    facets = [("title", title_key(record.title))]
+    facets = [("store", store.key), ("title", title_key(record.title))]
     if faults:
         payload["problems"] = [tuple(Problem.of(fault, "bad-value")) for fault in faults]
         facets.append((FLAG, HAS_PROBLEM))
@@ -127,5 +133,6 @@ def _names(record: Record) -> list[str]:
     return [term for name in (record.id, *commits) for term in terms_of(name)[:1]] + terms(record.source)
 
 
+@lru_cache(maxsize=1 << 13)
 def path_terms(anchor: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chain.from_iterable(map(terms_of, chunks(anchor)))))

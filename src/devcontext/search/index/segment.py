@@ -30,6 +30,8 @@ class BrokenSegment(Exception):
 class Segment(Protocol):
     def column(self, name: str) -> list[Any]: ...
     def facet(self, name: str) -> dict[str, list[int]]: ...
+    def has(self, facet: str) -> bool: ...
+    def identity(self) -> object: ...
     def postings(self, term: str) -> tuple[Sequence[int], Sequence[int]]: ...
     def spellings(self, initial: str) -> Iterable[str]: ...
     def payload(self, row: int) -> dict[str, Any]: ...
@@ -54,6 +56,12 @@ class LooseSegment:
 
     def facet(self, name: str) -> dict[str, list[int]]:
         return self._facets.get(name, {})
+
+    def has(self, facet: str) -> bool:
+        return facet in self._facets
+
+    def identity(self) -> object:
+        return sorted((*self.facet("stamped"), *self.facet("confirmed")))
 
     def postings(self, term: str) -> tuple[Sequence[int], Sequence[int]]:
         numbers = [number for number, row in enumerate(self.rows) if term in row.terms]
@@ -161,6 +169,12 @@ class DiskSegment:
 
     def facet(self, name: str) -> dict[str, list[int]]:
         return self._section(f"facet {name}", {})  # type: ignore[no-any-return]
+
+    def has(self, facet: str) -> bool:
+        return f"facet {facet}" in self._places
+
+    def identity(self) -> object:
+        return self.folder.name
 
     def postings(self, term: str) -> tuple[Sequence[int], Sequence[int]]:
         with self._checked():

@@ -124,6 +124,14 @@ class Snapshot:
             self.memo[key] = set().union(*(segment.facet(facet) for segment in self._segments))
         return self.memo[key]  # type: ignore[no-any-return]
 
+    def has(self, *facets: str) -> bool:
+        return any(segment.has(facet) for segment in self._segments for facet in facets)
+
+    @cached_property
+    def identity(self) -> list[object]:
+        """Equal for two snapshots, in any processes, only if they have the same stamped anchors."""
+        return [segment.identity() for segment in self._segments]
+
     def values(self, facet: str) -> list[str]:
         return sorted(value for value in self.ever_values(facet) if self.rows(facet, value))
 

@@ -4,12 +4,31 @@ Postings go in and come out a whole term at a time. Whoosh's own writer sorts th
 them one by one, which is many times slower. That takes two private names, which is why the version is pinned.
 """
 
+import sys
+import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
+from types import SimpleNamespace
 
-with warnings.catch_warnings():
+
+@contextmanager
+def _without_urllib() -> Iterator[None]:
+    """Whoosh imports a downloader that it never calls, and that is half of its start-up time."""
+    # With other threads about, one of them could be handed the stand-in.
+    if "urllib.request" in sys.modules or threading.active_count() > 1:
+        yield
+        return
+    sys.modules["urllib.request"] = SimpleNamespace(urlretrieve=None)  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules["urllib.request"]
+
+
+with warnings.catch_warnings(), _without_urllib():
     # Whoosh 2.7.4 predates Python's warnings on `is 0` and on unknown escapes.
     warnings.simplefilter("ignore")
     from whoosh.codec.whoosh3 import W3Codec
