@@ -193,6 +193,15 @@ def test_the_limit_on_calls_leaves_the_rest_pending(project, model):
     assert len(model.requests) == 2 and states(project) == {"done"}
 
 
+def test_reading_again_is_resumed_like_any_run(project, model):
+    claude_code(project.root, [Said(RULE)])
+    codex(project.root, [Said("Tidy up.")])
+    project.run("capture", "--extractor", "rules")
+    project.run("capture", "--again", "--max-calls", 1)
+    project.run("capture")
+    assert len(set(model.prompts)) == len(model.prompts) == 2 and states(project) == {"done"}
+
+
 def test_a_killed_run_resumes_where_it_was(project, model):
     claude_code(project.root, [Said(RULE, answer="Noted. " * 400), Said("Upgrade the Docker base image to Debian")])
     model.script = [GOOD, HANG]

@@ -50,10 +50,6 @@ def admit(view: View, ledger: Ledger, proposal: Proposal, origin: Origin, turn: 
     files = list(_anchors(view, proposal.files, origin, must_exist=proposal.type != "session"))
     if proposal.type == "session" and not files:
         return Staged("dropped", "", proposal.title)
-    namesakes = map(view.snapshot.record, view.snapshot.rows("title", title_key(proposal.title)))
-    # A session that opened with a rule has that rule's title, and must not be folded into it.
-    if proposal.type == "session" and any(each.type != "session" for each in namesakes):
-        proposal = proposal._replace(title=f"Session: {proposal.title}")
     fields = {"author": AUTHOR, "source": f"{origin.agent}:{origin.session}", "evidence": [proposal.evidence], **more}
     try:
         if proposal.action == "dispute":

@@ -43,7 +43,7 @@ class Session(NamedTuple):
     @property
     def key(self) -> str:
         # OpenCode keeps all its sessions in one file.
-        return digest(self.id if self.agent == "opencode" else self.path)
+        return digest(f"{self.path} {self.id}" if self.agent == "opencode" else self.path)
 
 
 class TurnEnd(NamedTuple):
@@ -107,15 +107,21 @@ class Ledger:
         disk.write_atomically(path, json.dumps(end._asdict()).encode(), durable=False)
 
     def checkpoints(self) -> set[str]:
-        return {
-            str(each) for line in self.log(_CHECKPOINTS) if isinstance(all_ := line.get("done"), list) for each in all_
-        }
+        done: set[str] = set()
+        for line in self.log(_CHECKPOINTS):
+            for key, apply in (("done", done.update), ("forgotten", done.difference_update)):
+                if isinstance(hashes := line.get(key), list):
+                    apply(map(str, hashes))
+        return done
 
     def checkpoint(self, hashes: Iterable[str]) -> None:
         self.append(_CHECKPOINTS, {"done": list(hashes)})
 
+    def forget(self, hashes: Iterable[str]) -> None:
+        self.append(_CHECKPOINTS, {"forgotten": list(hashes)})
+
     def log(self, name: str) -> Iterator[dict[str, object]]:
-        for folder in self._folders:
+        for folder in reversed(self._folders):
             yield from disk.read_lines(folder / name)
 
     def append(self, name: str, values: dict[str, object]) -> None:

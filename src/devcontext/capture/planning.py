@@ -36,7 +36,7 @@ def capture(
 ) -> Report:
     with alone(library.workspace) as ledger, telemetry.span("capture", extractor=settings.capture_extractor) as span:
         finder, queue = Finder(library.workspace), ledger.queue()
-        run = Run(library, settings, finder, again=again)
+        run = Run(library, settings, finder)
         if paths:
             chosen = [(source, True) for path in paths for source in finder.named(path)]
         else:
@@ -50,6 +50,8 @@ def capture(
                     chosen.append((found, True))
                 elif not found.is_done(known):
                     run.report.sessions.append(found.session._replace(reason=STILL_OPEN))
+        for source, _ in chosen if again else ():
+            run.forget(source)
         report = run.distil(chosen, progress)
         settled = {each.key for each in report.sessions if each.reason != STILL_OPEN}
         _unqueue(path for path, each in queue.items() if each.session.key in settled)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,12 +43,12 @@ class Report:
 
 
 class Run:
-    def __init__(self, library: Library, settings: UserSettings, finder: Finder, *, again: bool = False) -> None:
+    def __init__(self, library: Library, settings: UserSettings, finder: Finder) -> None:
         self._library, self._settings, self._finder = library, settings, finder
         self._ledger = Ledger(library.workspace)
         self._budget = Budget(settings.capture_max_calls, settings.capture_max_seconds)
-        self._known = {} if again else self._ledger.sessions()
-        self._done = set() if again else self._ledger.checkpoints()
+        self._known = self._ledger.sessions()
+        self._done = self._ledger.checkpoints()
         self._extractor: Extractor = Rules()
         if settings.capture_extractor != "rules":
             self._extractor = ByModel(Model(settings, self._budget, self._ledger), library)
@@ -68,6 +69,15 @@ class Run:
         self.report.calls = self._budget.calls
         self.report.dropped += self._extractor.dropped if isinstance(self._extractor, ByModel) else 0
         return self.report
+
+    def forget(self, source: Source) -> None:
+        """Make its turns new again, for good, so that a run that meets a limit is resumed like any other."""
+        with suppress(OSError, UnreadableFile):
+            hashes = [turn.hash for turn in turns.finished(source.events(Damage()))]
+            self._ledger.forget(hashes)
+            self._done.difference_update(hashes)
+            self._ledger.note(source.session)
+            self._known.pop(source.session.key, None)
 
     def note(self, session: Session) -> None:
         self._ledger.note(session)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from devcontext.capture.readers.events import ABORT, Event, Head, Row, mapping, string, text_of, tool_event
+from devcontext.capture.readers.events import ABORT, Event, Head, Row, is_nonzero, mapping, string, text_of, tool_event
 
 _SPEAKERS = {"UserMessage": "user", "AgentMessage": "assistant", "user_message": "user", "agent_message": "assistant"}
 # The editor extension puts the open files above this line.
@@ -36,7 +36,7 @@ def events(rows: Iterable[Row]) -> Iterator[Event]:
         payload = mapping(row.get("payload")) if row.get("type") == "event_msg" else {}
         item = mapping(payload.get("item")) if payload.get("type") == "item_completed" else payload
         kind = string(item.get("type"))
-        failed = item.get("status") in ("failed", "declined") or bool(item.get("exit_code"))
+        failed = item.get("status") in ("failed", "declined") or is_nonzero(item.get("exit_code"))
         if kind == "turn_aborted":
             yield ABORT
         elif kind in _SPEAKERS:

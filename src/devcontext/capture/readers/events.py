@@ -45,6 +45,10 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def is_nonzero(exit_code: object) -> bool:
+    return exit_code not in (None, 0, "0", "")
+
+
 def text_of(content: object) -> str:
     """A string, or the text blocks of a list. Images and a model's thinking are left out."""
     blocks = [content] if isinstance(content, dict) else mappings(content)

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from devcontext.capture.readers import rows
-from devcontext.capture.readers.events import ABORT, Event, Head, Row, mapping, mappings, string, tool_event
+from devcontext.capture.readers.events import ABORT, Event, Head, Row, is_nonzero, mapping, mappings, string, tool_event
 from devcontext.errors import UnreadableFile
 
 _EDITS = ("edit", "write", "multiedit")
@@ -95,7 +95,7 @@ def _unquoted(prompt: str) -> str:
 
 def _call(name: str, state: Row) -> Event:
     metadata = mapping(state.get("metadata"))
-    failed = state.get("status") != "completed" or bool(metadata.get("exit"))
+    failed = state.get("status") != "completed" or is_nonzero(metadata.get("exit"))
     output = string(state.get("output") or state.get("error"))
     event = tool_event(name, mapping(state.get("input")), output, failed=failed, edits=name in _EDITS)
     patched = tuple(filter(None, (string(each.get("filePath")) for each in mappings(metadata.get("files")))))
