@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -88,7 +88,7 @@ def _notes(view: View, progress: Callable[[int, int], None]) -> list[Note]:
     rows = [row for row in Filters().apply(view, snapshot.memories()) if snapshot.types[row] not in ("task", "session")]
     notes = []
     for row in sorted(rows, key=lambda row: (snapshot.times[row], snapshot.keys[row])):
-        notes.append(Note.of(row, view.scope(row), replace(snapshot.record(row), status=snapshot.statuses[row])))
+        notes.append(Note.of(row, view.scope(row), snapshot.record(row).replace(status=snapshot.statuses[row])))
         progress(len(notes), len(rows))
     return notes
 
