@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from devcontext.errors import DevContextError
@@ -84,7 +84,7 @@ def _carry_out(view: View, unfolded: View, step: Step) -> None:
 
 
 def _stage(view: View, step: Step) -> str:
-    record = replace(step.record, approved_by="", approved_at="")
+    record = step.record.replace(approved_by="", approved_at="")
     scope = step.scope
     if record.candidate and record.scope != "project":
         scope = record.scope
@@ -101,7 +101,7 @@ def _stage(view: View, step: Step) -> str:
 def _admit(view: View, step: Step) -> str:
     if step.item.restores:
         return _restore(view, step)
-    record = replace(step.record, approved_by=view.person, approved_at=dates.now())
+    record = step.record.replace(approved_by=view.person, approved_at=dates.now())
     if step.memory is None:
         return authoring.create(view, record, step.scope).document.path
     record.fingerprints = drafts.fingerprints(view, record, step.scope)

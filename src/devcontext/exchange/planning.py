@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from devcontext.errors import DevContextError
 from devcontext.exchange.items import SOURCE_FIELDS, SOURCE_HASH, Item
@@ -152,7 +152,7 @@ class Planner:
             said |= {key: getattr(new, key) for key in _SAID_BY_SOURCES}
             said["tags"] = tuple(dict.fromkeys((*old.tags, *new.tags)))
             said["extra"] = old.extra | {SOURCE_FIELDS: ""} | new.extra
-            step.record = new = replace(old, **said)
+            step.record = new = old.replace(**said)
         new.id, new.action, new.target = names.new_id(new.type), vocabulary.UPDATE, old.id
         new.target_hash = self._snapshot.payload(row)["digest"]
         new.reason = f"Its source has changed (version {version})"

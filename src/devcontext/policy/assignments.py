@@ -12,8 +12,10 @@ from devcontext.policy import grants
 from devcontext.policy.grants import Grant
 from devcontext.records import dates
 from devcontext.store import disk
+from devcontext.store.caches import Caches
 from devcontext.store.lock import locked
-from devcontext.store.workspace import Workspace
+from devcontext.store.workspace import Workspace, make_private
+from devcontext.version import VERSION
 
 T = TypeVar("T")
 
@@ -52,7 +54,7 @@ class Grants:
         return self._workspace.user.folder / grants.FILE
 
     def defined(self) -> dict[str, Grant]:
-        return self._load(grants.FILE, grants.parse, grants.BUILT_IN)
+        return self._load(grants.FILE, self._parse_grants, grants.BUILT_IN)
 
     def assignments(self) -> list[Assignment]:
         return self._load(FILE, _parse, [])
@@ -115,6 +117,12 @@ class Grants:
             fix = f"The user can {first}run {assignment.command(f'activate {grant.name}')}"
             raise Denied(f"The grant {grant.name} expired on {dates.iso(ends)}", fix)
         return Access(grant, assignment, dates.iso(ends))
+
+    def _parse_grants(self, text: str) -> dict[str, Grant]:
+        """Loading a TOML parser would be a tenth of a hook's time, so the result is kept in the user's own cache."""
+        caches = Caches(lambda: folder if make_private(folder := self._workspace.user_cache) else None)
+        parsed = caches.get("grants", (VERSION, text), lambda: [tuple(each) for each in grants.parse(text).values()])
+        return {grant.name: grant for grant in map(Grant._make, parsed)}
 
     def _others(self, clients: str) -> list[Assignment]:
         return [each for each in self.assignments() if each.clients != clients]

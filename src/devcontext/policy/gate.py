@@ -31,6 +31,7 @@ class Visitor:
 class _Screen:
     def __init__(self, grant: Grant, placeholders: Placeholders) -> None:
         self._grant = grant
+        self.redacts = bool(grant.redact)
         self._redactor = Redactor(grant.redact, placeholders) if grant.redact else None
 
     def allows_scope(self, scope: str) -> bool:

@@ -15,6 +15,8 @@ from devcontext.records.model import is_empty
 from devcontext.records.scalars import read_text, read_yaml, split_comment, split_list, write_text
 
 _KEY = re.compile(r"""("[^"]*"|'[^']*'|[^\s#:'"\[\]{}-][^:]*):(?!//)""")
+_WORD = r"(?!null\b)[\w.][\w./#+-]*+"
+_PLAIN_ITEMS, _PLAIN_PAIRS = re.compile(rf"(?:\n  - {_WORD})++"), re.compile(rf"(?:\n  {_WORD}: \w++:[\w.-]++)++")
 _FLOW_LISTS = ("tags", "supersedes", "links", "related_commits")
 _WORDS = ("id", "type", "status", "authority", "created_at", "approved_at", "pinned", "candidate", "confidence")
 
@@ -40,7 +42,7 @@ class Header:
         for at, line in enumerate(self._bare):
             if not line or line[0] == "#":
                 continue
-            if key := _KEY.match(line):
+            if line[0] != " " and (key := _KEY.match(line)):
                 spans.append((key[0], at, at + 1))
             elif spans and (line[0].isspace() or line[0] in "-*]}\"'" or self._is_open(*spans[-1][:2])):
                 spans[-1] = (*spans[-1][:2], at + 1)
@@ -76,6 +78,8 @@ class Header:
 
     def _value(self, entry: _Entry) -> Any:
         key = entry.key
+        if (plain := self._plain_value(entry)) is not None:
+            return plain
         inline = split_comment(self._bare[entry.first][len(entry.label) :].strip())[0]
         below = self._bare[entry.first + 1 : entry.end]
         is_block_text = inline[:1] in ("|", ">") and not inline[1:].strip("+-0123456789")
@@ -93,6 +97,16 @@ class Header:
             return _list(key, ("\n" if key == "related_files" else " ").join([inline, *rest]).strip())
         text = " ".join([inline, *rest])
         return read_text(text.partition(" #")[0] if key in _WORDS else text)
+
+    def _plain_value(self, entry: _Entry) -> Any:
+        """The few shapes that nearly every value has, read in one step: a rebuild spends most of its time here."""
+        text = "\n".join(self._bare[entry.first : entry.end])[len(entry.label) :]
+        if entry.key == "related_files":
+            return text.split("\n  - ")[1:] if _PLAIN_ITEMS.fullmatch(text) else None
+        if entry.key == "fingerprints":
+            return dict(pair.split(": ") for pair in text.split("\n  ")[1:]) if _PLAIN_PAIRS.fullmatch(text) else None
+        is_text = entry.key in keys.KNOWN and entry.key not in keys.LISTS
+        return text[1:] if is_text and text[1:2].isalnum() and text[0] == " " and _is_one_line_of_text(text) else None
 
     def edited(self, changes: Mapping[str, Any], newline: str) -> list[str]:
         """The lines with `changes` applied. An empty value removes its key; a new key goes last."""
@@ -136,6 +150,10 @@ def write_entry(key: str, value: Any, *, flow: bool | None = None) -> list[str]:
             return [f"{label}: [{', '.join(write_text(item, in_list=True) for item in value)}]"]
         return [f"{label}:", *(f"  - {write_text(item)}" for item in value)]
     return [f"{label}: {json.dumps(value)}"]
+
+
+def _is_one_line_of_text(text: str) -> bool:
+    return "#" not in text and "\n" not in text and text != " null"
 
 
 def _says_something(line: str) -> bool:

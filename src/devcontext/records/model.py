@@ -1,15 +1,15 @@
 """A memory, as the keys of format 1."""
 
 import re
-from dataclasses import dataclass, field, fields
 from typing import Any
+
+from devcontext.records.fields import Fields
 
 SESSION_LISTS = ("decisions", "discoveries", "remaining_work")
 CANDIDATE_KEYS = ("candidate", "scope", "session", "action", "target", "target_hash", "reason")
 
 
-@dataclass(kw_only=True)
-class Record:
+class Record(Fields):
     """The fields stand in the order in which a new file lists them. Dates are ISO 8601 in UTC, or empty."""
 
     id: str = ""
@@ -47,8 +47,8 @@ class Record:
     target_hash: str = ""
     reason: str = ""
 
-    fingerprints: dict[str, str] = field(default_factory=dict)
-    extra: dict[str, Any] = field(default_factory=dict)
+    fingerprints: dict[str, str] = {}  # noqa: RUF012
+    extra: dict[str, Any] = {}  # noqa: RUF012
     content: str = ""
 
     @property
@@ -67,7 +67,7 @@ class Record:
         return f"{self.title}\n{self.body}"
 
 
-KEYS = tuple(each.name for each in fields(Record))
+KEYS = Record.names
 
 
 def is_empty(value: object) -> bool:

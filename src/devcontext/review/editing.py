@@ -5,7 +5,6 @@ from typing import Any
 
 from devcontext.errors import Conflict, InvalidInput
 from devcontext.records import dates, files, vocabulary
-from devcontext.records.model import Record
 from devcontext.records.text import digest, one_line
 from devcontext.review import drafts, lost
 from devcontext.review.authoring import Update, Written, consequences, shareable, update_of
@@ -21,7 +20,7 @@ def edit(view: View, memory_id: str, given: Mapping[str, Any]) -> Written:
     if "status" in changes:
         changes["status"] = vocabulary.status_of(changes["status"], old.type)
     changes = {key: value for key, value in changes.items() if getattr(old, key) != value}
-    new = Record(**(vars(old) | changes))
+    new = old.replace(**changes)
     updates = consequences(view, new, scope) if changes.keys() & {"links", "supersedes", "content"} else []
     changes |= {key: shareable(view, changes[key], scope) for key in ("links", "supersedes") if key in changes}
     if "related_files" in changes:

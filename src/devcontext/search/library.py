@@ -33,7 +33,7 @@ class Library:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.caches = Caches(workspace)
+        self.caches = Caches(lambda: workspace.cache_folder)
         self.history = History(workspace.git, self.caches) if workspace.git else None
         self.index = self._index("index", workspace.project)
         self.embedder = Embedder(workspace)

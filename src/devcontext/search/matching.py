@@ -60,6 +60,17 @@ def _looked_up(snapshot: Snapshot, term: str) -> tuple[dict[int, float], float]:
     return remembered[term]
 
 
+def weighted(snapshot: Snapshot, word: Word) -> dict[int, float]:
+    """A word's part of each score. The commonest words come up again and again, so theirs are kept."""
+    kept: dict[object, dict[int, float]] = snapshot.memo.setdefault("weighted", {})
+    key = word.terms, word.weight
+    parts = kept.pop(key, None) or {row: word.weight * strength for row, strength in word.strengths.items()}
+    if len(kept) * len(parts) > _MOST_REMEMBERED_ROWS or len(kept) >= _MOST_WORDS:
+        del kept[next(iter(kept))]
+    kept[key] = parts
+    return parts
+
+
 def rarity_of(snapshot: Snapshot, matching: int) -> float:
     return weights.rarity(matching, max(snapshot.count, SMALLEST_STORE))
 

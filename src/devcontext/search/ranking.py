@@ -4,14 +4,14 @@ import heapq
 import math
 import time
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from devcontext.records import anchors, dates
 from devcontext.search import matching, places, weights, wordlists
 from devcontext.search.filters import Filters
 from devcontext.search.index.rows import path_terms
+from devcontext.search.index.snapshot import Snapshot
 from devcontext.search.terms import chunks, term_code, terms_of
 from devcontext.search.view import View
 
@@ -28,18 +28,15 @@ SESSION = 0.6
 MEANING, UNRELATED = 3.0, 0.25
 
 POOL = 40
+_SAMPLE = 200
 _MOST_FILES_AS_WORDS = 20
 
 
-@dataclass
 class Hit:
     """`score` is the sum of `signals`."""
 
-    row: int
-    score: float
-    signals: dict[str, float] = field(default_factory=dict)
-    via: str = ""
-    is_weak: bool = False
+    def __init__(self, row: int, score: float, signals: dict[str, float], via: str = "", is_weak: bool = False) -> None:
+        self.row, self.score, self.signals, self.via, self.is_weak = row, score, signals, via, is_weak
 
     def scale(self, signal: str, factor: float) -> None:
         if factor != 1:
@@ -56,7 +53,7 @@ class Ranking:
         self._pairs = self._adjacent_pairs(text)
         # Rows on the query's files themselves, or on what covers them.
         self.governing: set[int] = set()
-        self._by_words = _summed(self.words)
+        self._by_words = _summed(view.snapshot, self.words)
         self._by_files = self._score_files(files)
         self._by_phrases: dict[int, float] = {}
         for phrase in self.phrases:
@@ -78,11 +75,13 @@ class Ranking:
 
     def best(self, rows: list[int], count: int) -> list[Hit]:
         """The best `count` of `rows`, in order. Word order is looked at only for those that come close."""
+        if not rows:
+            return []
         scores, times, types = self.scores, self.view.snapshot.times, self.view.snapshot.types
         now, half_life, size = self._now, self._half_life, max(count, POOL)
         lifted: dict[int, float] = {}
         top: list[float] = []
-        for row in sorted(rows, key=scores.__getitem__, reverse=True):
+        for row in _downwards(rows, scores, 8 * size):
             if len(top) == size and scores[row] * (1 + RECENCY) < top[0]:
                 break
             score = lifted[row] = scores[row] * (1 + RECENCY * 0.5 ** (max(now - times[row], 0) / half_life))
@@ -145,7 +144,7 @@ class Ranking:
             return {}
         snapshot = self.view.snapshot
         counts = Counter(term for path in files[:_MOST_FILES_AS_WORDS] for term in path_terms(path))
-        scores = _summed([matching.word(snapshot, term, PATH_WORDS / len(files) ** 0.5) for term in counts])
+        scores = _summed(snapshot, [matching.word(snapshot, term, PATH_WORDS / len(files) ** 0.5) for term in counts])
         file_counts = snapshot.file_counts
         for path in files:
             for distance, tied in places.ties(self.view, path):
@@ -160,19 +159,25 @@ class Ranking:
         return scores
 
 
+def _downwards(rows: list[int], scores: dict[int, float], likely: int) -> Iterator[int]:
+    """`rows` by falling score. About `likely` of them will be wanted, so the rest are sorted only if they are too."""
+    step = len(rows) // _SAMPLE
+    cut = sorted(map(scores.__getitem__, rows[::step]))[-likely // step - 1 :][0] if step > 1 else -math.inf
+    yield from sorted([row for row in rows if scores[row] >= cut], key=scores.__getitem__, reverse=True)
+    yield from sorted([row for row in rows if scores[row] < cut], key=scores.__getitem__, reverse=True)
+
+
 def _add(scores: dict[int, float], rows: Sequence[int], amount: float) -> None:
     for row in rows:
         scores[row] = scores.get(row, 0) + amount
 
 
-def _summed(words: Sequence[matching.Word]) -> dict[int, float]:
-    scores: dict[int, float] = {}
-    # The longest list is copied without a loop. The order depends on no row number, so sums are the same to the bit.
-    for word in sorted(words, key=lambda each: (-len(each.strengths), each.term)):
+def _summed(snapshot: Snapshot, words: Sequence[matching.Word]) -> dict[int, float]:
+    # The order depends on no row number, so sums are the same to the bit in any index.
+    ordered = sorted(words, key=lambda each: (-len(each.strengths), each.term))
+    scores = matching.weighted(snapshot, ordered[0]).copy() if ordered else {}
+    for word in ordered[1:]:
         weight, so_far = word.weight, scores.get
-        if scores:
-            for row, strength in word.strengths.items():
-                scores[row] = so_far(row, 0.0) + weight * strength
-        else:
-            scores.update(zip(word.strengths, map(weight.__mul__, word.strengths.values()), strict=True))
+        for row, strength in word.strengths.items():
+            scores[row] = so_far(row, 0.0) + weight * strength
     return scores

@@ -13,6 +13,8 @@ from devcontext.search.view import View
 # What must be read before changing code comes first.
 MUST_READ = ("decision", "convention", "failed_attempt")
 _RECENT_COMMITS = 5
+# A memory that names more files than this is seldom about any one of them.
+_SWEEPING = 10
 _NO_MEMORIES = "There are no memories yet. Record one with `devcontext add`, or approve some with `devcontext review`."
 
 
@@ -40,7 +42,7 @@ def context(view: View, task: str, files: Sequence[str], filters: Filters, limit
 
 
 def file_context(view: View, files: Sequence[str], filters: Filters, limit: int, with_commits: bool) -> Results:
-    """The memories that govern the files: the closest tie first, then what must be read, then the newest."""
+    """The memories that govern the files: what must be read first, then the closest tie, then the newest."""
     paths = _paths(view, files)
     if not paths:
         raise InvalidInput("No file was named", "Give at least one path")
@@ -51,15 +53,11 @@ def file_context(view: View, files: Sequence[str], filters: Filters, limit: int,
             for row in rows:
                 distances[row] = min(distances.get(row, distance), distance)
 
-    def order(row: int) -> tuple[int, int, int, str]:
+    def order(row: int) -> tuple[int, int, bool, int, str]:
         kind = snapshot.types[row]
         # A decision on the whole folder outweighs the twentieth note on the file itself.
-        return (
-            0 if kind in MUST_READ else 1 + (kind == "session"),
-            distances[row],
-            -snapshot.times[row],
-            snapshot.keys[row],
-        )
+        rank = 0 if kind in MUST_READ else 1 + (kind == "session")
+        return rank, distances[row], snapshot.file_counts[row] > _SWEEPING, -snapshot.times[row], snapshot.keys[row]
 
     rows = sorted(filters.apply(view, distances), key=order)
     entries = sorted(view.entries(rows[: _checked(limit)]), key=lambda entry: entry.freshness in STALE)

@@ -1,7 +1,6 @@
 """What recall returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from devcontext.git import Commit
@@ -20,7 +19,6 @@ class AnchorState(NamedTuple):
     why: str = ""
 
 
-@dataclass(kw_only=True)
 class Entry(Record):
     """A memory or candidate, with what is known of it beyond its own file. A candidate's `scope` is its destination."""
 
@@ -37,7 +35,7 @@ class Entry(Record):
     weak: bool = False
     via: str = ""
     matched: tuple[str, ...] = ()
-    signals: dict[str, float] = field(default_factory=dict)
+    signals: dict[str, float] = {}  # noqa: RUF012
 
     warnings: tuple[str, ...] = ()
 

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 from devcontext.config import Config
@@ -32,6 +32,8 @@ _REDACTED = (
 
 class Screen(Protocol):
     """What stands between the memory and an agent."""
+
+    redacts: bool
 
     def allows_scope(self, scope: str) -> bool: ...
     def narrow(self, snapshot: Snapshot, workspace: Workspace) -> Snapshot: ...
@@ -132,8 +134,14 @@ class View:
         if scope == "user":
             why = "it is a memory for every repository"
             return tuple(AnchorState(anchor, "unchecked", why=why) for anchor in record.related_files)
-        stamps, text, judge = self.stamps(record), record.text, self.code.judge
-        return tuple(AnchorState(each, *judge(each, stamps.get(each, ()), text)) for each in record.related_files)
+        states, stamps, own, is_untouched = [], None, record.fingerprints, self.code.is_untouched
+        for anchor in record.related_files:
+            if is_untouched(anchor, own.get(anchor, "")):
+                states.append(_fresh(anchor))
+            else:
+                stamps = self.stamps(record) if stamps is None else stamps
+                states.append(AnchorState(anchor, *self.code.judge(anchor, stamps.get(anchor, ()), record.text)))
+        return tuple(states)
 
     def entry(self, row: int) -> Entry:
         payload = self.snapshot.payload(row)
@@ -142,7 +150,7 @@ class View:
         entry.status = self.snapshot.statuses[row] or entry.status
         if not entry.created_at and (time := self.snapshot.times[row]):
             entry.created_at = dates.iso(time)
-        return self._completed(entry, store)
+        return self._completed(entry, store, payload["blob"])
 
     def entries(self, rows: Iterable[int]) -> list[Entry]:
         return [self.entry(row) for row in rows]
@@ -155,16 +163,16 @@ class View:
             entry.warnings = (f"A secret was masked before it reached the disk ({kinds}). Rotate it if it is real.",)
         return self._completed(entry, document.store)
 
-    def _completed(self, entry: Entry, store: Store) -> Entry:
+    def _completed(self, entry: Entry, store: Store, blob: str = "") -> Entry:
         entry.scope = (entry.scope or self.workspace.default_scope) if entry.candidate else store.scope
         entry.anchors = self.judge(entry, entry.scope)
-        entry.freshness = min((each.freshness for each in entry.anchors), key=WORST_FIRST.index, default="unchecked")
+        entry.freshness = min({each.freshness for each in entry.anchors}, key=WORST_FIRST.index, default="unchecked")
         entry.superseded_by = tuple(self.snapshot.ids[row] for row in self.successors(entry.id))
         if entry.type == "procedure" and entry.id in self.feedback:
             entry.local_confidence = confidence_after(entry.confidence, self.feedback[entry.id])
         if self.history and store.scope == "project":
             is_copy = store is not self.workspace.project
-            entry.trust = MERGED if is_copy else self.history.trust(self.heads, entry.path)
+            entry.trust = MERGED if is_copy else self.history.trust(self.heads, entry.path, blob)
         return self._screened(entry, self.screen) if self.screen else entry
 
     def _screened(self, entry: Entry, screen: Screen) -> Entry:
@@ -174,7 +182,7 @@ class View:
             entry.content = re.sub(rf"\[\[\s*{re.escape(name)}\b[^\]\n]*\]\]", "[[…]]", entry.content)
         entry.links, entry.supersedes = tuple(filter(known, entry.links)), tuple(filter(known, entry.supersedes))
         # Before any text is cut to a budget, which could leave half a name that no pattern matches.
-        for key in _REDACTED:
+        for key in _REDACTED if screen.redacts else ():
             setattr(entry, key, screen.redact(getattr(entry, key)))
         return entry
 
@@ -188,6 +196,11 @@ class View:
                 path = store.shown(name)
                 times[row] = added[path] if path in added else int(os.lstat(store.folder / name).st_mtime)
         return times
+
+
+@lru_cache(maxsize=1 << 13)
+def _fresh(anchor: str) -> AnchorState:
+    return AnchorState(anchor, "fresh")
 
 
 def _masked(text: str) -> str:

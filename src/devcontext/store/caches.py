@@ -4,22 +4,22 @@ import marshal
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from devcontext.store import disk
-from devcontext.store.workspace import Workspace
 
 T = TypeVar("T")
 
 
 class Caches:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, folder: Callable[[], Path | None]) -> None:
+        self._folder = folder
         self._held: dict[str, tuple[object, Any]] = {}
 
     def load(self, name: str) -> tuple[object, Any]:
         """The key and value that were last saved, by any process."""
-        if folder := self._workspace.cache_folder:
+        if folder := self._folder():
             with suppress(OSError, ValueError, EOFError, TypeError):
                 data = memoryview((folder / f"{name}-1").read_bytes())
                 # Damaged input can crash marshal, so it sees only what passes the checksum.
@@ -29,7 +29,7 @@ class Caches:
         return None, None
 
     def save(self, name: str, key: object, value: object) -> None:
-        if folder := self._workspace.cache_folder:
+        if folder := self._folder():
             body = marshal.dumps((key, value))  # type: ignore[arg-type]
             with suppress(OSError):
                 disk.write_atomically(folder / f"{name}-1", zlib.crc32(body).to_bytes(4) + body, durable=False)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from devcontext.errors import GitError
@@ -26,6 +25,10 @@ class Heads(NamedTuple):
     head: str = ""
     trusted: str = ""
     trusted_name: str = ""
+
+
+def blob_id(data: bytes, *, is_sha256: bool = False) -> str:
+    return (hashlib.sha256 if is_sha256 else hashlib.sha1)(b"blob %d\0%b" % (len(data), data)).hexdigest()
 
 
 class History:
@@ -67,33 +70,35 @@ class History:
 
     def blobs(self, commit: str, role: str) -> dict[str, str]:
         """Path to blob id for the memory in `commit`. One commit is cached for each `role`."""
-        with suppress(GitError):
+        try:
             return self._caches.get(f"{role}-blobs", commit, lambda: self._git.blobs(commit, FOLDER)) if commit else {}
-        return {}
+        except GitError:
+            return {}
 
     def is_committed(self, heads: Heads, path: str) -> bool:
         return path in self.blobs(heads.head, "trusted" if heads.head == heads.trusted else "head")
 
-    def trust(self, heads: Heads, path: str) -> str:
-        """Whether the file, as it is on disk, is on the trusted branch, only on this one, or in no commit."""
-        if self._is_as(self.blobs(heads.trusted, "trusted").get(path), path):
-            return MERGED
-        if heads.head != heads.trusted and self._is_as(self.blobs(heads.head, "head").get(path), path):
-            return ON_BRANCH
+    def trust(self, heads: Heads, path: str, likely_blob: str = "") -> str:
+        """Whether the file, as it is on disk, is on the trusted branch, only on this one, or in no commit.
+
+        `likely_blob` is the id of its text in UTF-8, which spares most files a reading.
+        """
+        for commit, role, answer in ((heads.trusted, "trusted", MERGED), (heads.head, "head", ON_BRANCH)):
+            blob = self.blobs(commit, role).get(path)
+            if blob and (blob == likely_blob or self._is_as(blob, path)):
+                return answer
+            if heads.head == heads.trusted:
+                break
         return UNCOMMITTED
 
-    def _is_as(self, blob: str | None, path: str) -> bool:
-        if not blob:
-            return False
+    def _is_as(self, blob: str, path: str) -> bool:
         try:
             with open(f"{self._git.root}/{path}", "rb", buffering=0) as file:
                 data = file.read()
         except OSError:
             return False
-        method = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
         # Git may have turned LF into CRLF on checkout.
-        spellings = (data, data.replace(b"\r\n", b"\n"))
-        return any(method(b"blob %d\0%b" % (len(each), each)).hexdigest() == blob for each in spellings)
+        return any(blob_id(each, is_sha256=len(blob) > 40) == blob for each in (data, data.replace(b"\r\n", b"\n")))
 
     def added_at(self, heads: Heads) -> dict[str, int]:
         """When each memory file was added; 0 where a shallow clone cannot tell."""

@@ -63,6 +63,7 @@ class Workspace:
         self.start = start.resolve()
         self.root, self.git = find_root(self.start)
         data, cache = user_folders(home)
+        self.user_cache = cache
         self.project = Store("project", "project", self.root / FOLDER, FOLDER)
         self.user = Store("user", "user", data)
         # A folder of the user's stands in for a git directory that is absent or read-only. Both are always read.

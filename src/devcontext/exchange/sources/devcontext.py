@@ -1,6 +1,5 @@
 """Our own formats. An export is restored as it was; a folder, or an export with a tag, is copied like any source."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -50,7 +49,7 @@ def _copy(record: Record, notes: list[str]) -> Reading:
         return
     # Their approval and their fingerprints say nothing about this repository.
     kept = {name: value for name, value in record.extra.items() if name != items.SOURCE_HASH}
-    copy = replace(record, source=key, approved_by="", approved_at="", fingerprints={}, extra=kept)
+    copy = record.replace(source=key, approved_by="", approved_at="", fingerprints={}, extra=kept)
     for name in CANDIDATE_KEYS[1:]:
         setattr(copy, name, "")
     item = Item(key, copy, notes=notes)

@@ -36,6 +36,14 @@ class Marks:
                 return False
         return True
 
+    def of_file(self, path: str) -> int:
+        """The mark of what is expected to be a regular file. No other file can have it, so the folders need no look."""
+        try:
+            status = os.lstat(self.prefix + path)
+        except (OSError, ValueError):
+            return _MISSING
+        return disk.stamp(status) ^ status.st_ino
+
     def is_plain_file(self, path: str) -> bool:
         """Whether `path` is a regular file of the work tree, reached through real folders alone."""
         if ".." in path or ":" in path or "\\" in path or ".git/" in path.lower():

@@ -24,6 +24,7 @@ class WorkTree:
         self._git = git
         self._marks = Marks(str(root))
         self._cache = Cache(cache_folder)
+        self._stamp_starts: dict[str, tuple[int, str]] = {}
         self._survey = Survey(self._marks, self._cache, lambda: self._inspector.view.listing)
 
     def begin(self) -> None:
@@ -46,7 +47,7 @@ class WorkTree:
             if self._marks.is_plain_file(anchor):
                 return _UNSTAMPED
             text = ""
-        elif stamps[-1].startswith("file1:") and stamps[-1].startswith(self._stamp_start(anchor)):
+        elif self.is_untouched(anchor, stamps[-1]):
             return FRESH
         key = ("verdict", anchor, text, *stamps)
         known = self._cache.get(key)
@@ -58,16 +59,18 @@ class WorkTree:
         self._cache.put(key, (() if finding.verdict == FRESH else tuple(finding.verdict), marks, version))
         return finding.verdict
 
-    def _stamp_start(self, path: str) -> str:
-        """How a stamp of this file as it is would begin. All its memories share this, so most need no verdict."""
-        known = self._cache.get(key := ("stamp start", path))
-        if not (known and self._marks.hold(known[1])):
-            view = self._inspector.view
-            sketch = view.sketch(path)
-            self._cache.put(
-                key, known := (f"file1:{sketch.digest}" if sketch else "\0", view.files.marks_along([path]))
-            )
-        return str(known[0])
+    def is_untouched(self, anchor: str, stamp: str) -> bool:
+        """Whether a whole file is just as it was stamped. That is the usual case, and it costs one `lstat`."""
+        if not stamp.startswith("file1:"):
+            return False
+        known = self._stamp_starts.get(anchor) or self._cache.get(("stamp start", anchor))
+        if not known or known[0] != self._marks.of_file(anchor):
+            files = self._inspector.view.files
+            if files.locate(anchor)[:2] != ("file", anchor) or not (sketch := self._inspector.view.sketch(anchor)):
+                return False
+            self._cache.put(("stamp start", anchor), known := (files.mark(anchor), f"file1:{sketch.digest}"))
+        self._stamp_starts[anchor] = known
+        return stamp.startswith(known[1])
 
     def exists(self, anchor: str) -> bool:
         """Whether the anchor names something in the repository, checked out or not."""

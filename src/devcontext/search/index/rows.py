@@ -15,6 +15,7 @@ from devcontext.search.claims import claim_key, title_key
 from devcontext.search.terms import chunks, term_code, terms, terms_of
 from devcontext.store import disk, receipts
 from devcontext.store.folder import CONFIRMATIONS, REJECTED, Problem, Store
+from devcontext.store.history import blob_id
 
 Facet = tuple[str, str]
 
@@ -64,7 +65,7 @@ def read_row(store: Store, name: str) -> Row | None:
             facets=(("store", store.key), (FLAG, HAS_PROBLEM)),
             payload={"problems": [tuple(Problem.of(error))]},
         )
-    payload: dict[str, Any] = {"record": filled(record), "digest": digest(text)}
+    payload: dict[str, Any] = {"record": filled(record), "digest": digest(text), "blob": blob_id(text.encode())}
     facets = [("store", store.key), ("title", title_key(record.title))]
     if faults:
         payload["problems"] = [tuple(Problem.of(fault, "bad-value")) for fault in faults]

@@ -3,6 +3,7 @@
 import marshal
 import os
 import struct
+import time
 import zlib
 from array import array
 from collections import defaultdict
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _CATALOG = "catalog"
 _TRAILER = struct.Struct("<QI")
+_TRUSTED_SECONDS = 0.005
 Facets = dict[str, dict[str, list[int]]]
 
 
@@ -117,7 +119,7 @@ def write_segment(folder: Path, rows: Iterable[Row]) -> None:
     disk.sync_folder(folder)
 
 
-def _identity(path: Path) -> tuple[int, int]:
+def _identity(path: Path | str) -> tuple[int, int]:
     status = os.stat(path)
     return status.st_size, status.st_mtime_ns
 
@@ -138,8 +140,9 @@ class DiskSegment:
 
     def _verify(self) -> None:
         # Whoosh has no checksum on its term table, so damage there would read as "no match".
-        if any(_identity(self.folder / name) != identity for name, identity in self._whoosh_files.items()):
+        if any(_identity(f"{self.folder}/{name}") != identity for name, identity in self._whoosh_files.items()):
             raise BrokenSegment(self)
+        self._verified_at = time.monotonic()
 
     @contextmanager
     def _checked(self) -> Iterator[None]:
@@ -178,7 +181,9 @@ class DiskSegment:
 
     def postings(self, term: str) -> tuple[Sequence[int], Sequence[int]]:
         with self._checked():
-            self._verify()
+            # Once for all the words of a query.
+            if time.monotonic() > self._verified_at + _TRUSTED_SECONDS:
+                self._verify()
             if self._terms is None:
                 from devcontext.search.index.whoosh_terms import Terms
 

@@ -41,6 +41,7 @@ with warnings.catch_warnings(), _without_urllib():
 _INDEX = "MAIN"
 _FIELD = "words"
 _ONE_BLOCK = 1 << 30
+_WORTH_COMPRESSING = 200
 
 
 class _Weights(Frequency):  # type: ignore[misc]
@@ -63,6 +64,7 @@ def write(folder: Path, row_count: int, postings: Mapping[str, Sequence[int]]) -
             writer.start_term(term.encode())
             block, pairs = writer._postwriter, postings[term]
             block._ids, block._weights = pairs[::2], list(pairs[1::2])
+            block._compression = len(pairs) > _WORTH_COMPRESSING
             writer.finish_term()
         writer.finish_field()
     finally:
