@@ -78,9 +78,10 @@ def create(view: View, record: Record, scope: str) -> Written:
     updates = consequences(view, record, scope)
     record.supersedes, record.links = shareable(view, record.supersedes, scope), shareable(view, record.links, scope)
     advice = drafts.advice(view, record, scope) + namesakes(view, record)
-    document = writer.create(view.workspace.writable(scope), record)
-    for update in updates:
-        update.apply()
+    with writer.together(view.workspace):
+        document = writer.create(view.workspace.writable(scope), record)
+        for update in updates:
+            update.apply()
     return Written(document._replace(masked=tuple(kinds)), tuple(advice))
 
 

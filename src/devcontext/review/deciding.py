@@ -19,11 +19,12 @@ def approve(view: View, name: str, seen: str | None, scope: str) -> Written:
     candidate, identity = authoring.update_of(view, row, {})
     editing.require_unchanged(candidate, seen)
     copies = _copies(view, candidate.record)
-    if queue.is_change(candidate.record):
-        written = _apply(view, candidate)
-    else:
-        written = _admit(view, candidate, identity, drafts.destination(view, scope or candidate.record.scope))
-    _remove(view, [copy for copy in copies if copy != (written.document.store, written.document.name)])
+    with lost.removing(view) as doomed:
+        if queue.is_change(candidate.record):
+            written = _apply(view, candidate)
+        else:
+            written = _admit(view, candidate, identity, drafts.destination(view, scope or candidate.record.scope))
+        doomed += [copy for copy in copies if copy != (written.document.store, written.document.name)]
     return written
 
 
@@ -89,8 +90,9 @@ def reject(view: View, name: str, reason: str, seen: str | None) -> Written:
     # No name and no time: two people who reject one candidate alike then write the same file, which merges.
     signature = ("", "") if store.scope == "project" else (view.person, dates.now())
     receipt = Receipt(record.id, *signature, *queue.hashes(record), one_line(reason))
-    kinds = writer.write_receipt(store, f"{REJECTED}/{record.id}.json", receipt._asdict())
-    _remove(view, copies)
+    with lost.removing(view) as doomed:
+        kinds = writer.write_receipt(store, f"{REJECTED}/{record.id}.json", receipt._asdict())
+        doomed += copies
     return Written(candidate._replace(masked=tuple(kinds)))
 
 
@@ -100,9 +102,3 @@ def _is_committed(view: View, candidate: Document) -> bool:
 
 def _copies(view: View, record: Record) -> list[tuple[Store, str]]:
     return [view.locate(row) for row in view.snapshot.rows("candidate", record.id)]
-
-
-def _remove(view: View, copies: list[tuple[Store, str]]) -> None:
-    for store, name in copies:
-        writer.remove(store, name)
-        lost.drop_copy(view, name)

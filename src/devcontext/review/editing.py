@@ -27,10 +27,11 @@ def edit(view: View, memory_id: str, given: Mapping[str, Any]) -> Written:
         # Only new anchors are stamped: rewording a memory does not say that it was checked against the code.
         stamps = drafts.fingerprints(view, new, scope)
         changes["fingerprints"] = new.fingerprints = {each: old.fingerprints.get(each, stamps[each]) for each in stamps}
-    document = update_of(view, row, changes).apply() if changes else view.document(row)
-    for update in updates:
-        if update.document.key != document.key:
-            update.apply()
+    with writer.together(view.workspace):
+        document = update_of(view, row, changes).apply() if changes else view.document(row)
+        for update in updates:
+            if update.document.key != document.key:
+                update.apply()
     return Written(document, tuple(drafts.advice(view, new, scope)) if "related_files" in changes else ())
 
 

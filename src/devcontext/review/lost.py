@@ -1,7 +1,7 @@
 """Copies of uncommitted candidates, kept in the local store: `git clean` and removing a worktree destroy them."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from devcontext.errors import DevContextError
@@ -9,10 +9,8 @@ from devcontext.review import queue
 from devcontext.search.results import Results
 from devcontext.search.view import View
 from devcontext.store import writer
-from devcontext.store.folder import CANDIDATES, Document
+from devcontext.store.folder import CANDIDATES, STAGED, Document, Store
 from devcontext.store.workspace import FOLDER
-
-_COPIES = "staged"
 
 
 def keep_copy(view: View, document: Document) -> None:
@@ -24,6 +22,18 @@ def keep_copy(view: View, document: Document) -> None:
             )
 
 
+@contextmanager
+def removing(view: View) -> Iterator[list[tuple[Store, str]]]:
+    """Make the writes of the block and remove the files that it lists, as one change. Their copies go too."""
+    doomed: list[tuple[Store, str]] = []
+    with writer.together(view.workspace):
+        yield doomed
+        for store, name in doomed:
+            writer.remove(store, name)
+    for _, name in doomed:
+        drop_copy(view, name)
+
+
 def drop_copy(view: View, name: str) -> None:
     for store in view.workspace.locals:
         with suppress(OSError):
@@ -31,12 +41,12 @@ def drop_copy(view: View, name: str) -> None:
 
 
 def _copy_name(name: str) -> str:
-    return f"{_COPIES}/{name.rpartition('/')[2]}"
+    return f"{STAGED}/{name.rpartition('/')[2]}"
 
 
 def _lost(view: View) -> Iterator[Document]:
     git, stores = view.workspace.git, view.workspace.locals
-    copies = [(store, path.name) for store in stores for path in sorted((store.folder / _COPIES).glob("[!.]*"))]
+    copies = [(store, path.name) for store in stores for path in sorted((store.folder / STAGED).glob("[!.]*"))]
     if not (git and copies):
         return
     commits = git.log([f"{FOLDER}/{CANDIDATES}"], "--branches", "--remotes", "--full-history", "--name-only")

@@ -16,7 +16,7 @@ from devcontext.store.folder import CONFIRMATIONS
 def move(view: View, memory_id: str, scope: str) -> Written:
     row = view.find(memory_id)
     scope = drafts.destination(view, scope)
-    # After a crash between the two steps below, the memory is in both places, and moving it again finishes the job.
+    # A crash in a move between file systems can leave the memory in both places. Moving it again finishes the job.
     rows = [each for each in view.snapshot.rows_of(view.snapshot.ids[row]) if view.scope(each) != scope]
     if not rows:
         return Written(view.document(row), (f"It is already in the scope {scope}.",))
@@ -33,10 +33,14 @@ def move(view: View, memory_id: str, scope: str) -> Written:
     name = old.name
     if store.path(name).exists() and store.read(name).record.id != record.id:
         name = f"{name.rpartition('.')[0]}-{record.id}.{name.rpartition('.')[2]}"
-    document = writer.write(store, name, files.edit(name, old.text, changes) if changes else old.text)
-    writer.remove(old.store, old.name)
-    for receipt in receipts:
-        writer.remove(*view.locate(receipt))
+    text = files.edit(name, old.text, changes) if changes else old.text
+    with writer.together(view.workspace):
+        if scope == "project" and changes.keys() & wanted.keys():
+            # The ids of private memories must not reach the work tree, even for a moment.
+            writer.write(old.store, old.name, text)
+        document = writer.move(old, store, name, text)
+        for receipt in receipts:
+            writer.remove(*view.locate(receipt))
     leaves_git = old.store.scope == "project" and view.history and view.history.is_committed(view.heads, old.path)
     return Written(document, ("Its text stays in git's history.",) * bool(leaves_git))
 

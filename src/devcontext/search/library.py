@@ -83,12 +83,15 @@ class Library:
     def _writing(self) -> Iterator[None]:
         with self.guard, ExitStack() as held:
             if not self._is_writing:
+                from devcontext.store import journal
+
                 self.workspace.require_memory()
                 # A file that we cannot read may name a newer format.
                 for store in self.workspace.stores.values():
                     for problem in self.workspace.load_config(store)[1]:
                         raise UnreadableFile(problem.cause, problem.fix, line=problem.line, path=problem.path)
                 held.enter_context(self.workspace.lock())
+                held.enter_context(journal.kept(self.workspace))
                 self._is_writing = True
                 held.callback(setattr, self, "_is_writing", False)
             yield

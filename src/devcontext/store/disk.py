@@ -5,6 +5,7 @@ import stat
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BufferedWriter
 from pathlib import Path
 from typing import Any
 
@@ -13,42 +14,73 @@ from devcontext.store.sweep import stamp as stamp
 TEMP_SUFFIX = ".tmp"
 UNSETTLED = 0
 
+_RANDOM_BYTES = 6
+_RETRIES = 3
 _FINE_CLOCK_NS = 20_000_000
 _COARSE_CLOCK_NS = 2_000_000_000
 
 
-def settled_stamp(status: os.stat_result) -> int:
-    """The stamp to remember for what was just read, or UNSETTLED, which matches no later stamp.
+def settled_stamp(status: os.stat_result, since_ns: int = 0) -> int:
+    """The stamp to remember for what was read just now (or `since_ns`), or UNSETTLED, which matches no later one.
 
     File clocks tick slowly, so a second write within one tick would leave the stamp as it is.
     """
     changed = max(status.st_ctime_ns, status.st_mtime_ns) if os.name == "nt" else status.st_ctime_ns
     tick = _FINE_CLOCK_NS if changed % 1_000_000_000 else _COARSE_CLOCK_NS
-    return UNSETTLED if abs(time.time_ns() - changed) < tick else stamp(status)
+    now = time.time_ns()
+    return UNSETTLED if (since_ns or now) - tick < changed < now + tick else stamp(status)
 
 
 def temp_name(name: str = "") -> str:
-    return f".{name[:40]}.{os.urandom(6).hex()}{TEMP_SUFFIX}"
+    return f".{name[:40]}.{os.urandom(_RANDOM_BYTES).hex()}{TEMP_SUFFIX}"
+
+
+def is_temp_name(name: str) -> bool:
+    return name.startswith(".") and name.endswith(TEMP_SUFFIX) and len(name.split(".")[-2]) == 2 * _RANDOM_BYTES
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Replace `path` in one step. With `durable`, the new file survives a power cut once this returns."""
-    make_folder(path.parent, durable=durable)
+    draft = write_draft(path, data, durable=durable)
+    try:
+        rename(draft, path, durable=durable)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+def write_draft(path: Path, data: bytes, *, durable: bool = True) -> Path:
+    """A hidden file beside `path`, ready to take its place."""
     draft = path.with_name(temp_name(path.name))
     try:
-        with open(draft, "xb") as file:
+        with _created(draft, durable) as file:
             file.write(data)
             file.flush()
             if durable:
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(draft, path)
     except BaseException:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
         raise
-    if durable:
-        sync_folder(path.parent)
+    return draft
+
+
+def _created(path: Path, durable: bool) -> BufferedWriter:
+    # A checkout removes the folders that it empties, and may do so just after we have found this one.
+    for _ in range(_RETRIES):
+        with suppress(FileNotFoundError, FileExistsError):
+            make_folder(path.parent, durable=durable)
+            return open(path, "xb")
+    make_folder(path.parent, durable=durable)
+    return open(path, "xb")
+
+
+def rename(source: Path, target: Path, *, durable: bool = True) -> None:
+    os.replace(source, target)
+    for folder in {target.parent, source.parent} if durable else ():
+        sync_folder(folder)
 
 
 def append_line(path: Path, line: str) -> None:
@@ -60,7 +92,10 @@ def append_line(path: Path, line: str) -> None:
         is_cut_short = (
             os.fstat(handle).st_size and os.lseek(handle, -1, os.SEEK_END) >= 0 and os.read(handle, 1) != b"\n"
         )
-        os.write(handle, b"\n" * bool(is_cut_short) + line.encode(errors="replace") + b"\n")
+        data = b"\n" * bool(is_cut_short) + line.encode(errors="replace") + b"\n"
+        # A disk that fills takes part of a write without complaint, and refuses only the next.
+        while data:
+            data = data[os.write(handle, data) :]
     finally:
         os.close(handle)
 

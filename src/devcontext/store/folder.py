@@ -17,6 +17,8 @@ from devcontext.store import disk, sweep
 CANDIDATES = "candidates"
 REJECTED = "rejected"
 CONFIRMATIONS = "confirmations"
+# Copies of uncommitted candidates. They are not swept.
+STAGED = "staged"
 
 # Fingerprints and approval stamps are added after the size check, and UTF-16 doubles the bytes.
 LARGEST_FILE = 4 * limits.MEMORY_BYTES
@@ -110,6 +112,13 @@ class Store:
             except OSError:
                 found[f"{self.key}/{name}"] = None
         return found
+
+    def settled_stamp(self, name: str, since_ns: int) -> int:
+        """The stamp of a file that has not changed since that moment, whether or not it can be read."""
+        try:
+            return disk.settled_stamp(os.lstat(os.path.join(self.folder, name)), since_ns)
+        except OSError:
+            return disk.UNSETTLED
 
     def path(self, name: str) -> Path:
         """Where `name` is, once no step on the way has proved to be a link."""

@@ -1,15 +1,21 @@
 """The one path that every write of a memory takes: mask secrets, check that it reads back, then replace the file."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
-from devcontext.errors import DevContextError, InvalidInput, UnreadableFile
+from devcontext.errors import InvalidInput, UnreadableFile
 from devcontext.records import files, jsontext, limits, names, secrets
 from devcontext.records.model import Record, filled
 from devcontext.records.vocabulary import TYPES
-from devcontext.store import disk
+from devcontext.store import disk, journal
 from devcontext.store.folder import LARGEST_FILE, Document, Store
+from devcontext.store.journal import Change
+from devcontext.store.workspace import Workspace
+
+_held_back: ContextVar[list[Change] | None] = ContextVar("held_back", default=None)
 
 
 def masked(record: Record) -> tuple[Record, list[str]]:
@@ -72,16 +78,47 @@ def write_receipt(store: Store, name: str, receipt: Mapping[str, Any]) -> list[s
     return kinds
 
 
-def put(store: Store, name: str, data: bytes, *, durable: bool = True) -> None:
+@contextmanager
+def together(workspace: Workspace) -> Iterator[None]:
+    """Hold back the writes of the block, then make all of them in order, or none. The write lock must be held."""
+    if _held_back.get() is not None:
+        yield
+        return
+    changes: list[Change] = []
+    token = _held_back.set(changes)
     try:
-        disk.write_atomically(store.path(name), data, durable=durable)
-    except OSError as error:
-        cause = f"{store.shown(name)} could not be written ({error.strerror})"
-        raise DevContextError(cause, "Check the permissions and the free space, then try again") from None
+        yield
+    finally:
+        _held_back.reset(token)
+    if len(changes) == 1 and isinstance(data := changes[0].content, bytes):
+        put(changes[0].store, changes[0].name, data)
+    elif changes:
+        journal.carry_out(workspace, changes)
+
+
+def put(store: Store, name: str, data: bytes, *, durable: bool = True) -> None:
+    if durable and (changes := _held_back.get()) is not None:
+        changes.append(Change(store, name, data))
+    else:
+        with journal.reported(store, name):
+            disk.write_atomically(store.path(name), data, durable=durable)
 
 
 def remove(store: Store, name: str) -> None:
-    disk.remove(store.path(name))
+    if (changes := _held_back.get()) is not None:
+        changes.append(Change(store, name, None))
+    else:
+        with journal.reported(store, name):
+            disk.remove(store.path(name))
+
+
+def move(old: Document, store: Store, name: str, text: str) -> Document:
+    """Within `together`. Where the file system can rename it, the memory is never in both places."""
+    if (changes := _held_back.get()) is not None:
+        changes.append(Change(store, name, (old.store, old.name)))
+    document = write(store, name, text)
+    remove(old.store, old.name)
+    return document
 
 
 def _encode(text: str) -> bytes:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import chain
+from time import time_ns
 from typing import Any, NamedTuple
 
 from devcontext.errors import UnreadableFile
@@ -13,7 +14,7 @@ from devcontext.records.text import digest
 from devcontext.search import weights
 from devcontext.search.claims import claim_key, title_key
 from devcontext.search.terms import chunks, term_code, terms, terms_of
-from devcontext.store import disk, receipts
+from devcontext.store import receipts
 from devcontext.store.folder import CONFIRMATIONS, REJECTED, Problem, Store
 from devcontext.store.history import blob_id
 
@@ -47,8 +48,7 @@ COLUMNS = Row._fields[: Row._fields.index("file_count") + 1]
 
 def read_row(store: Store, name: str) -> Row | None:
     """The row for a file, or None if it has just gone."""
-    key = f"{store.key}/{name}"
-    stamp = disk.UNSETTLED
+    key, began = f"{store.key}/{name}", time_ns()
     try:
         text, _, stamp = store.read_text(name)
         if (folder := name.partition("/")[0]) in (REJECTED, CONFIRMATIONS):
@@ -57,11 +57,10 @@ def read_row(store: Store, name: str) -> Row | None:
     except FileNotFoundError:
         return None
     except UnreadableFile as error:
-        # A stamp even for a file that could not be opened, or every request would try it again.
-        stamp = stamp or store.stamps([name])[key] or disk.UNSETTLED
         return Row(
             key,
-            stamp,
+            # Git may have been writing it, and a stamp of the finished file would make this verdict last.
+            store.settled_stamp(name, began),
             facets=(("store", store.key), (FLAG, HAS_PROBLEM)),
             payload={"problems": [tuple(Problem.of(error))]},
         )
