@@ -179,7 +179,7 @@ def gitleaks(folder: str) -> list[str]:
 
 TOOLS = {
     "detect-secrets": (detect_secrets, "pip install detect-secrets"),
-    "gitleaks": (gitleaks, "micromamba create -p DIR -c conda-forge gitleaks, or a release of it, 8.22 or later"),
+    "gitleaks": (gitleaks, "a release of gitleaks, 8.22 or later"),
 }
 
 

@@ -2,13 +2,13 @@
 
 import click
 
-from devcontext.cli import console, options
+from devcontext.cli import console, options, typing_in
 from devcontext.errors import UnreadableFile
-from devcontext.records.text import decode
 from devcontext.render.safety import counted, line
 from devcontext.search.evaluation import Answer, Scores
 
 _MOST_MISSES = 20
+_LARGEST_FILE = 10_000 * 1024
 
 
 @click.command()
@@ -30,7 +30,7 @@ def evaluate(file: str, as_json: bool) -> None:
     memory = options.memory()
     try:
         with console.progress("Asking") as progress:
-            scores = memory.project.evaluate(decode(options.given_path(file).read_bytes()), progress)
+            scores = memory.project.evaluate(typing_in.read(file, _LARGEST_FILE), progress)
     except UnreadableFile as error:
         raise error.at(error.path or file) from None
     console.report(as_json, scores, _describe(scores))

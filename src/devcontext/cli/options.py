@@ -10,6 +10,7 @@ import click
 from devcontext.cli import console
 from devcontext.memory import Memory
 from devcontext.records.vocabulary import SCOPES
+from devcontext.store.workspace import find_root, real_path
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +24,10 @@ def folder() -> Path:
 
 
 def given_path(path: str | Path) -> Path:
-    return folder() / Path(path).expanduser()
+    """A file that the user named. In a stranger's repository, that name could be a link to anywhere."""
+    given = folder() / Path(path).expanduser()
+    real_path(given, find_root(folder().resolve())[0])
+    return given
 
 
 def memory() -> Memory:

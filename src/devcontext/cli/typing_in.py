@@ -18,12 +18,13 @@ from devcontext.store.folder import LARGEST_FILE
 T = TypeVar("T")
 
 
-def read(name: str) -> str:
+def read(name: str, most: int = LARGEST_FILE) -> str:
     """The text of a file, or of stdin for `-`."""
     with click.open_file("-" if name == "-" else options.given_path(name), "rb") as file:
-        data = file.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise InvalidInput(f"The text is past the limit of {limits.MEMORY_BYTES // 1024} KB", "Split it, or link to it")
+        data = file.read(most + 1)
+    if len(data) > most:
+        limit = limits.MEMORY_BYTES if most == LARGEST_FILE else most
+        raise InvalidInput(f"The text is past the limit of {limit // 1024:,} KB", "Split it")
     try:
         return decode(data)
     except UnreadableFile as error:

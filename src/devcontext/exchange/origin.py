@@ -15,7 +15,7 @@ from devcontext.errors import GitError, InvalidInput, NotFound, UnreadableFile
 from devcontext.records import anchors, dates
 from devcontext.records.text import decode, with_lf
 from devcontext.store.folder import LARGEST_FILE
-from devcontext.store.workspace import FOLDER, Workspace
+from devcontext.store.workspace import FOLDER, Workspace, real_path
 
 _NOT_OURS = frozenset(
     {".git", ".obsidian", ".trash", ".venv", "node_modules", "site-packages", "third_party", "vendor", "venv"}
@@ -40,13 +40,14 @@ class File(NamedTuple):
         return read_text(self.path, LARGEST_FILE)
 
 
-def read_text(path: Path, most: int | None = None) -> str:
+def read_text(path: Path, most: int) -> str:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFile("is not a file", "Give the path of a file")
-        if most and status.st_size > most:
-            raise UnreadableFile("is larger than the limit of 256 KB", "Split it")
+        if status.st_size > most:
+            limit = "256 KB" if most == LARGEST_FILE else f"{most >> 20} MB"
+            raise UnreadableFile(f"is larger than the limit of {limit}", "Split it")
         return with_lf(decode(path.read_bytes()))
     except OSError as error:
         raise UnreadableFile(f"cannot be read ({error.strerror})", "Check its permissions") from None
@@ -63,12 +64,7 @@ class Origin:
         self.path = None if path is None else self.checked(path)
 
     def checked(self, path: Path) -> Path:
-        given, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
-        # The root may itself be reached through a link, as /tmp is on macOS.
-        starts_inside = any(Path(os.path.realpath(each)) == self.root for each in given.parents)
-        if starts_inside and not real.is_relative_to(self.root):
-            raise InvalidInput(f"{path} is a symbolic link out of the repository", "Give the real path, if you mean it")
-        if not real.exists():
+        if not (real := real_path(path, self.root)).exists():
             raise NotFound(f"{path} does not exist", "Check the path")
         return real
 

@@ -14,7 +14,11 @@ from devcontext.search.ranking import Hit, Ranking
 ANY_WORD = 0.6
 WORD_ORDER = 0.5
 # The fit that is needed in the smallest store, and in one of 10,000, where more words meet by chance.
-NEEDED_IN_SMALL, NEEDED_IN_LARGE = 0.8, 1.2
+NEEDED_FIT = 0.8, 1.2
+# With an embedding model, this cosine is enough too.
+NEEDED_COSINE = 0.45, 0.7
+# What is left of a match by words when the model sees nothing in it.
+DOUBT = 0.85
 # Once one memory fits, the request is on topic, and others need only this share.
 ONCE_ON_TOPIC = 0.7
 _JUDGES = 10
@@ -34,16 +38,24 @@ def fit(ranking: Ranking, hit: Hit) -> float:
     return found / math.sqrt(unit * asked) if asked else 0
 
 
-def needed(count: int) -> float:
+def needed(bounds: tuple[float, float], count: int) -> float:
     growth = math.log(max(count / SMALLEST_STORE, 1)) / math.log(10_000 / SMALLEST_STORE)
-    return NEEDED_IN_SMALL + (NEEDED_IN_LARGE - NEEDED_IN_SMALL) * growth
+    return bounds[0] + (bounds[1] - bounds[0]) * growth
+
+
+def _share_of_needed(ranking: Ranking, hit: Hit) -> float:
+    count = ranking.view.snapshot.count
+    by_words = fit(ranking, hit) / needed(NEEDED_FIT, count)
+    if hit.row not in ranking.cosines:
+        return by_words
+    # The model can vouch for a match, and can also doubt one whose words met by chance.
+    by_meaning = ranking.cosines[hit.row] / needed(NEEDED_COSINE, count)
+    return max(by_meaning, by_words * min(DOUBT + (1 - DOUBT) * by_meaning, 1))
 
 
 def mark_weak(ranking: Ranking, hits: Iterable[Hit]) -> None:
     """Only the first few hits decide whether the request is on topic, so that asking for more changes no mark."""
-    fits = [(hit, fit(ranking, hit)) for hit in hits]
-    least = needed(ranking.view.snapshot.count)
-    if any(value >= least for _, value in fits[:_JUDGES]):
-        least *= ONCE_ON_TOPIC
+    fits = [(hit, _share_of_needed(ranking, hit)) for hit in hits]
+    least = ONCE_ON_TOPIC if any(value >= 1 for _, value in fits[:_JUDGES]) else 1
     for hit, value in fits:
         hit.is_weak = value < least and hit.row not in ranking.governing

@@ -25,7 +25,7 @@ FILE_DILUTION = 0.125
 RECENCY = 0.3
 SESSION = 0.6
 # What nearness in meaning counts for beside words, and the cosine that unrelated texts reach.
-MEANING, UNRELATED = 3.0, 0.25
+MEANING, UNRELATED = 1.3, 0.2
 
 POOL = 40
 _SAMPLE = 200

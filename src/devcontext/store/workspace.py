@@ -34,6 +34,16 @@ def find_root(start: Path) -> tuple[Path, Git | None]:
     return next((folder for folder in folders if (folder / FOLDER).is_dir()), start), None
 
 
+def real_path(path: Path, root: Path) -> Path:
+    """Where `path` leads, unless it seems to be in the repository and a link there leads out."""
+    given, real = Path(os.path.abspath(path)), Path(os.path.realpath(path))
+    # The root may itself be reached through a link, as /tmp is on macOS.
+    starts_inside = any(Path(os.path.realpath(each)) == root for each in given.parents)
+    if starts_inside and not real.is_relative_to(root):
+        raise InvalidInput(f"{path} is a symbolic link out of the repository", "Give the real path, if you mean it")
+    return real
+
+
 def user_folders(home: Path | None) -> tuple[Path, Path]:
     """The user's data and cache folders."""
     if named := home or os.environ.get("DEVCONTEXT_HOME"):
