@@ -65,6 +65,7 @@ def test_an_expired_grant_denies_and_never_falls_back(project, call, monkeypatch
         ('\n[a]\ntools = ["search"]', 2),
         ('[a]\nexpires = "+7d"\nexclude_tag = ["x"]', 3),
         ('[a]\nexpires = "soon"', 2),
+        ('[a]\nexpires = "+7d"\nrepositories = ["/\\u0000"]', 3),
         ('[a]\nexpires = "+7d"\n[b]\nexpires = "+7d"\ntools = ["serch"]', 5),
         ('[a]\nexpires = "+7d"\nredact.X = "("', 3),
         ("[a]\nexpires = “+7d”", 2),

@@ -130,6 +130,13 @@ def _tools(value: object) -> tuple[str, ...]:
     return patterns
 
 
+def _repositories(value: object) -> tuple[str, ...]:
+    patterns = tuple(keys.as_list(value, sentences=True))
+    if any("\0" in pattern for pattern in patterns):
+        raise ValueError("a path holds a NUL character")
+    return patterns
+
+
 def _patterns(value: object) -> dict[str, tuple[str, ...]]:
     import regex
 
@@ -149,7 +156,7 @@ def _patterns(value: object) -> dict[str, tuple[str, ...]]:
 _READERS: dict[str, Callable[[Any], Any]] = {
     "expires": _expiry,
     "tools": _tools,
-    "repositories": lambda value: tuple(keys.as_list(value, sentences=True)),
+    "repositories": _repositories,
     "scopes": lambda value: tuple(
         vocabulary.require_one_of(s, vocabulary.SCOPES, "scope") for s in keys.as_list(value)
     ),

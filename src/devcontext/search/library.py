@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
-from devcontext.errors import DevContextError, UnreadableFile
+from devcontext.errors import DevContextError, NotFound, UnreadableFile
 from devcontext.freshness.code import WorkTree
 from devcontext.search.embedder import Embedder
 from devcontext.search.index.index import Index
@@ -98,17 +98,26 @@ class Library:
 
     def _run(self, action: Callable[[View], T], *, merged_only: bool = False) -> T:
         with self.guard:
-            for _ in range(_ATTEMPTS):
-                self.workspace.require_memory()
-                project, index = self._merged_index() if merged_only else (self.workspace.project, self.index)
-                try:
-                    return action(self._held if self._held and not merged_only else self._view(project, index))
-                except BrokenSegment as broken:
-                    self._held = None
-                    index.discard(broken.segment)
-                finally:
-                    self.code.save()
-            raise DevContextError("The index is damaged as fast as it is rebuilt", "Check the disk and its free space")
+            try:
+                return self._attempt(action, merged_only)
+            except NotFound:
+                if self._is_writing:
+                    raise
+            # Reads take no lock, so a sweep can miss a file that is being approved or moved, in both of its places.
+            return self._attempt(action, merged_only)
+
+    def _attempt(self, action: Callable[[View], T], merged_only: bool) -> T:
+        for _ in range(_ATTEMPTS):
+            self.workspace.require_memory()
+            project, index = self._merged_index() if merged_only else (self.workspace.project, self.index)
+            try:
+                return action(self._held if self._held and not merged_only else self._view(project, index))
+            except BrokenSegment as broken:
+                self._held = None
+                index.discard(broken.segment)
+            finally:
+                self.code.save()
+        raise DevContextError("The index is damaged as fast as it is rebuilt", "Check the disk and its free space")
 
     def _view(self, project: Store, index: Index) -> View:
         workspace = self.workspace

@@ -156,7 +156,11 @@ class Index:
                     if name.startswith(".") or (folder := cache / self._name / name) in self._broken:
                         continue
                     try:
-                        self._segments.append(opened.pop(folder) if folder in opened else DiskSegment(folder))
+                        segment = opened.pop(folder) if folder in opened else DiskSegment(folder)
+                        # Matching needs both, and damage there must not stop the rebuild that would mend it.
+                        segment.column("key")
+                        segment.column("stamp")
+                        self._segments.append(segment)
                     except BrokenSegment as broken:
                         self.discard(broken.segment)
         for segment in opened.values():
