@@ -31,7 +31,7 @@ def commands(memory: str, other: str) -> list[list[str]]:
     more = "ask cmake symbols|context fix the cmake build|file-context lib/url.c|export|export --format mermaid"
     writes = f"add task One -c x|record-session session.json|review --list|review --approve-all|confirm {memory}"
     changes = f"edit {memory} --tag a|dispute {memory}|feedback {memory} helpful|supersede {memory} New -c x"
-    ends = f"show {memory}|log {memory}|retire {other}|move {other} --scope local|delete {other} --yes|eval questions.jsonl"
+    ends = f"show {memory}|log {memory}|retire {other}|move {other} --scope local|delete {other} -y|eval q.jsonl"
     return [command.split() for command in "|".join((reads, more, writes, changes, ends)).split("|")]
 
 
@@ -70,7 +70,7 @@ def every_command(small: Path, large: Path, corpus: list[Row]) -> None:
         (root / "session.json").write_text(
             json.dumps({"goal": f"Work at {time.time()}", "decisions": [str(time.time())]})
         )
-        (root / "questions.jsonl").write_text(json.dumps({"question": "cmake symbols", "expected": []}))
+        (root / "q.jsonl").write_text(json.dumps({"question": "cmake symbols", "expected": []}))
         run(root, OURS, "list")
     for command in commands(corpus[0]["id"], corpus[1]["id"]):
         (time_1, memory_1), (time_2, memory_2) = cost(small, command), cost(large, command)

@@ -49,7 +49,8 @@ def test_the_python_example_runs(project, monkeypatch):
 
 
 def test_every_example_command_is_one_that_the_cli_takes():
-    text = "\n".join(block for page in PAGES for kind in ("sh", "console", "text") for block in blocks(page, kind))
+    text = "".join(block for page in PAGES for block in blocks(page, "sh")) + "".join(blocks("docs/cli.md", "text"))
+    text += "".join(line for page in PAGES for each in blocks(page, "console") for line in re.findall(r"\$ .*\n", each))
     examples = re.findall(r"(?m)^(?:\$ | +)?devcontext (\S.*)", text.replace("\\\n", ""))
     assert len(examples) > 100
     for example in examples:

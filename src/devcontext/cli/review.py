@@ -99,7 +99,7 @@ def _decide(
         approved |= {each.id: each for each in memory.candidates() if each.id not in rejected}
     results: list[Entry] = []
     errors = []
-    for candidate in (*rejected.values(), *approved.values()):
+    for candidate in walk.in_batches(memory, [*rejected.values(), *approved.values()]):
         try:
             if candidate.id in rejected:
                 results.append(memory.reject(candidate.id, reason, seen=candidate.digest))

@@ -1,6 +1,7 @@
 """Interactive review: one candidate, one key."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from devcontext.cli import console, keys
 from devcontext.cli.record import edit_file
@@ -11,6 +12,7 @@ from devcontext.render import previews
 from devcontext.render.safety import line
 from devcontext.search.results import Entry
 
+_BATCH = 200
 _PROMPT = "[y] approve  [n] reject  [e] edit  [s] skip  [c] scope  [a] approve all  [q] quit:"
 
 
@@ -25,7 +27,7 @@ def walk(memory: Memory, scope: str) -> None:
         console.say(f"\n── {at + 1} of {len(waiting)} " + "─" * 50)
         key = _decide(memory, candidate.id, scope, tally)
         if key == "a":
-            for other in waiting[at + 1 :]:
+            for other in in_batches(memory, waiting[at + 1 :]):
                 _approve_unseen(memory, other, scope, tally)
         if key in ("a", keys.QUIT):
             break
@@ -33,6 +35,16 @@ def walk(memory: Memory, scope: str) -> None:
     console.say(f"\n{tally['approved']} approved, {tally['rejected']} rejected, {left} still waiting.")
     if tally["shared"]:
         console.say("Commit .devcontext/ to share them with the team.")
+
+
+def in_batches(memory: Memory, candidates: Sequence[Entry]) -> Iterator[Entry]:
+    """Each candidate in turn. In a long queue, many share one look at the files, or the work would be quadratic."""
+    # A change must see what the candidates before it did to its target.
+    plain = [each for each in candidates if not (each.action or each.supersedes)]
+    for start in range(0, len(plain), _BATCH):
+        with memory.batch():
+            yield from plain[start : start + _BATCH]
+    yield from (each for each in candidates if each.action or each.supersedes)
 
 
 def _decide(memory: Memory, name: str, scope: str, tally: Counter[str]) -> str:
