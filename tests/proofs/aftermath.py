@@ -44,8 +44,10 @@ def furnish(project):
     old, confirmed = add("Retry twice"), add("Keep the guard")
     committed = propose("Events come late")
     retirement = memory.propose_change(old, "retire", "It no longer holds").id
-    for number, title in enumerate(("Use Postgres", "Queue the mail"), 1):
-        write_adr(project, number, title)
+    write_adr(project, 1, "Use Postgres")
+    memory.exchange.import_("adr")
+    write_adr(project, 2, "Queue the mail")
+    write_adr(project, 3, "Sign the hooks")
     project.write(CODE, WEBHOOK.replace("charge", "bill"))
     memory.confirm(confirmed)
     project.commit("Furnish")
@@ -155,7 +157,9 @@ class Expectation:
         now = answers(copy)
         if self.command[0] == "import":
             # Each entry is a write of its own.
-            assert set(self.before) <= set(now) <= set(self.after) and len(set(now)) == len(now), now
+            titles = [title for title, *_ in now]
+            assert set(now) <= {*self.before, *self.after} and len(set(titles)) == len(titles), now
+            assert {title for title, *_ in self.before} <= set(titles), now
         else:
             assert now in (self.before, self.after), set(now) ^ set(self.before)
         assert_sound(copy)

@@ -97,7 +97,7 @@ class Crowd:
             if number % 2 == 0:
                 transcript = write_transcript(tree, session, f"We always run lint{session} through make {session}.")
                 self._hook(tree, session, "SessionEnd", transcript_path=str(transcript))
-                self.captured.append((f"lint{session} ", tree))
+                self.captured.append(f"lint{session} ")
 
     def reviewer(self, verdict):
         """Both go for the same candidates, the private ones from either worktree. One may win each."""
@@ -168,8 +168,9 @@ def test_every_write_is_kept_once_and_no_read_fails(project):
         ]
         found = everything(tree)
         assert [each for each in found if each[1].startswith(("Choice", "Proposal"))] == sorted(wanted)
-        for word, origin in crowd.captured:
-            assert sum(word in each[1] and each[0].startswith("conv") for each in found) == (origin is tree), word
+        # Capture stages in the local queue, which both worktrees see.
+        for word in crowd.captured:
+            assert sum(word in each[1] and each[0].startswith("conv") for each in found) == 1, word
         assert not findings(tree)
         assert not list(tree.root.glob(".devcontext/**/.*.tmp"))
         assert all(re.match(r"\?\? \.devcontext/\w+/\w", line) for line in tree.git("status", "-suall").splitlines())

@@ -32,6 +32,9 @@ def _clean(view: View, key: str, value: Any) -> Any:
         limits.require_memory_size(len(value))
         return markdown.clean_content(value)
     if key == "title":
+        if len(value) > limits.MEMORY_BYTES:
+            # Refused before it is tidied, which takes many times its size in memory.
+            limits.require_title(value)
         limits.require_title(title := one_line(value))
         return title
     if key == "type":
