@@ -49,7 +49,7 @@ class UserSettings(NamedTuple):
 
 
 def _positive(value: object, unit: str = "d|days?") -> float:
-    number = re.fullmatch(rf"\+?(\d+(?:\.\d*)?(?:e\+?\d\d?)?)(?: ?(?:{unit}))?", str(value).strip().lower())
+    number = re.fullmatch(rf"\+?(\d{{1,20}}(?:\.\d*)?(?:e\+?\d\d?)?)(?: ?(?:{unit}))?", str(value).strip().lower())
     if not number or float(number[1]) <= 0:
         raise ValueError(f"{value!r} is not a number above 0")
     return float(number[1])

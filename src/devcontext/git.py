@@ -37,6 +37,15 @@ class Change(NamedTuple):
     old_path: str
 
 
+def _program() -> str:
+    """By its full path: Windows, and a PATH with an empty entry, would prefer a `git` that the repository supplies."""
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        program = os.path.join(folder, "git.exe" if os.name == "nt" else "git")
+        if os.path.isfile(program) and os.access(program, os.X_OK):
+            return program
+    raise GitError("git could not be started (it is not on PATH)", "Install git and put it on PATH")
+
+
 class Git:
     """One work tree."""
 
@@ -67,7 +76,7 @@ class Git:
         try:
             # `input` gives the child its own stdin; inheriting an MCP server's would hang both.
             done = subprocess.run(
-                ["git", *_SETTINGS, *args],
+                [_program(), *_SETTINGS, *args],
                 cwd=self.root,
                 env=inherited | _QUIET | (env or {}),
                 input=feed,

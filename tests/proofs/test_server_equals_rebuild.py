@@ -31,7 +31,9 @@ branches = st.sampled_from(["main", "one", "two"])
 
 
 def code(*names, factor=1):
-    return "\n\n".join(f"def {name}(order):\n    total = order.{name}_total * {factor}\n    return total\n" for name in names)
+    return "\n\n".join(
+        f"def {name}(order):\n    total = order.{name}_total * {factor}\n    return total\n" for name in names
+    )
 
 
 def answers(memory):
@@ -204,7 +206,8 @@ def test_a_watching_server_answers_as_a_fresh_rebuild(template):
         phases=[Phase.generate],
     )
     # Ranking weighs age, so both sides must see one moment.
-    with mock.patch.object(Watcher, "changes", counted), mock.patch("time.time", lambda now=time.time(): now):
+    now = time.time()
+    with mock.patch.object(Watcher, "changes", counted), mock.patch("time.time", lambda: now):
         run_state_machine_as_test(seed(SEED)(lambda: Repository(template, counts)), settings=effort)
     print(dict(counts))
     if sys.platform == "linux" and _reports_every_change(str(template)):

@@ -91,7 +91,7 @@ def put(text: str, route: Route, value: Any) -> str:
 
 def _insert(text: str, parent: _Node, label: str, value: Any) -> str:
     newline, outer = newline_of(text), _indent(text, parent.start)
-    inside_ends = len(text[: parent.end - 1].rstrip())
+    inside_ends = len(text[: parent.end - 1].rstrip(" \t\r\n"))
     if not parent.children:
         addition = f"{newline}{outer}  {label}{_written(text, value, outer + '  ', '  ')}"
         return text[:inside_ends] + addition + (newline + outer) * (inside_ends == parent.end - 1) + text[inside_ends:]
@@ -115,12 +115,8 @@ def drop(text: str, route: Route) -> str:
     if len(nodes) <= len(route):
         return text
     parent, node = nodes[-2:]
-    start = len(text[: node.first].rstrip())
     rest = text[node.end :] if node.comma is None else text[node.end : node.comma] + text[node.comma + 1 :]
-    before = text[:start]
-    if "\n" in text[start : node.first] and not re.match(r"[ \t]*\r?\n", rest):
-        # The line above may end in a comment, which would swallow what follows.
-        before, rest = text[: node.first], rest.lstrip(" ")
+    before, rest = jsontext.closed_up(text[: node.first], rest)
     if node.comma is None and len(parent.children) > 1:
         comma = parent.children[-2].comma or 0
         before = before[:comma] + before[comma + 1 :]

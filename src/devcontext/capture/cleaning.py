@@ -33,7 +33,12 @@ def stripped(text: str, most: int) -> str:
         text = _INJECTED.sub("", text)
     if "- [" in text or ".devcontext" in text:
         text = _RECALLED.sub("", text)
-    return with_lf(_ends(text, most + 2 * _MARGIN)).replace("\0", "").encode(errors="replace").decode().strip()
+    return storable(with_lf(_ends(text, most + 2 * _MARGIN))).strip()
+
+
+def storable(text: str) -> str:
+    """A JSON escape can spell a NUL or half of a character pair, which no file of ours may hold."""
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def masked(text: str, most: int) -> str:

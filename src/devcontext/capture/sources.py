@@ -95,7 +95,7 @@ class Finder:
             raise InvalidInput(f"{path} does not exist", "Give a transcript or a folder of them, or no path at all")
         if path.is_dir():
             files = sorted(each for each in path.rglob("*") if each.suffix.lower() in (".jsonl", ".json", ".db"))
-            found = [source for each in files for source in self._tried(each, READERS)]
+            found = [source for each in files if not each.is_symlink() for source in self._tried(each, READERS)]
         else:
             found = in_file(path)
         if not found:

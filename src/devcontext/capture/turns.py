@@ -53,8 +53,8 @@ class Turn:
             self.has_own_summary |= event.tool.endswith("record_session") and not event.failed
             return
         elif len(self.changed) < _MOST_FILES:
-            self.changed |= dict.fromkeys(event.changed)
-        event = event._replace(text=text, call=cleaning.stripped(event.call, _CALL))
+            self.changed |= dict.fromkeys(map(cleaning.storable, event.changed))
+        event = event._replace(text=text, tool=cleaning.storable(event.tool), call=cleaning.stripped(event.call, _CALL))
         if event.tool.lower() in ("bash", "shell", "run_shell_command", "run_command"):
             self.last_command = event
         self._hash.update(f"\0{event.call}\0{text}".encode())

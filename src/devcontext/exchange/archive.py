@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from devcontext.errors import DevContextError, InvalidInput
+from devcontext.exchange.origin import real_path
 from devcontext.records import dates
 from devcontext.records.model import Record, filled
 from devcontext.review import queue
@@ -89,7 +90,7 @@ def _entry(stored: Stored) -> dict[str, Any]:
 
 
 def save(workspace: Workspace, text: str, path: Path, private: bool, asked: bool) -> None:
-    real = Path(os.path.realpath(path))
+    real = real_path(path, workspace.root)
     if path.is_symlink() and Path(os.path.realpath(path.parent)).is_relative_to(workspace.root):
         raise InvalidInput(f"{path} is a symbolic link, which is not followed", "Give another path")
     if real.is_dir() or not real.parent.is_dir():

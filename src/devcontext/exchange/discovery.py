@@ -12,6 +12,9 @@ from devcontext.exchange.items import Item, Reading
 from devcontext.exchange.origin import Origin
 from devcontext.exchange.sources import adr, contextledger, exocortex, notes, reverts, rules, server_memory
 
+# Nobody has asked for an import yet, so a large store is not loaded only to be counted.
+_MOST_BYTES_UNASKED = 20_000_000
+
 
 class Found(NamedTuple):
     """`path` is from the root. `count` is of files or, for a store or git, of entries."""
@@ -37,6 +40,8 @@ def _pages(locate: Callable[[Origin], Path], origin: Origin) -> list[str]:
 
 def _entries(locate: Callable[[Origin], Path], read: Callable[[Origin], Reading], origin: Origin) -> list[str]:
     path = locate(origin)
+    if path.stat().st_size > _MOST_BYTES_UNASKED:
+        return []
     name = path.relative_to(origin.root).as_posix() if path.is_relative_to(origin.root) else "."
     return [name for each in read(origin) if isinstance(each, Item)]
 

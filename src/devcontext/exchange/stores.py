@@ -17,6 +17,7 @@ from devcontext.records import jsontext, keys, vocabulary
 
 Row = dict[str, Any]
 
+_MOST_BYTES = 512 * 1024 * 1024
 _SQLITE = b"SQLite format 3\0"
 _COPY_AGAIN = "Copy the database again, or restore it from a backup"
 
@@ -39,7 +40,7 @@ def load_text(path: Path, what: str) -> str:
     try:
         if _start_of(path).startswith(_SQLITE):
             raise UnreadableFile("is a SQLite database")
-        return read_text(path)
+        return read_text(path, _MOST_BYTES)
     except UnreadableFile as error:
         raise InvalidInput(f"{path} {error.cause}", f"Give the path of {what}") from None
 
@@ -125,7 +126,7 @@ def _copy_of(path: Path, start: bytes) -> Iterator[tuple[Path, str]]:
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copyfile(path, Path(folder) / "copy.db")
         logs = [
-            each for each in ("-wal", "-journal") if _start_of(log := Path(f"{path}{each}")) and not log.is_symlink()
+            each for each in ("-wal", "-journal") if not (log := Path(f"{path}{each}")).is_symlink() and _start_of(log)
         ]
         for ending in logs:
             shutil.copyfile(f"{path}{ending}", f"{copy}{ending}")

@@ -9,6 +9,7 @@ DAY = 86_400
 _MONTHS = "january february march april may june july august september october november december"
 _CLOCK = r"(?i)[ ,T]+(?:at )?(\d{1,2}):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)? ?(?:z|utc|gmt)?([+-]\d\d:?\d\d)?$"
 _WEEKDAY = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? "
+_LONGEST = 100
 _DAYS_IN = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -23,6 +24,8 @@ def now() -> str:
 def seconds_of(text: str) -> int:
     """Seconds since 1970. A date without a zone is UTC. Raises ValueError with the cause."""
     text = " ".join(text.strip("\"'“”‘’").split())
+    if len(text) > _LONGEST:
+        raise ValueError(f"{text[:_LONGEST]!r}… is not a date")
     if text.isascii() and text.isdigit() and len(text) in (10, 13):
         return int(text[:10])
     try:

@@ -190,7 +190,7 @@ def _list(key: str, text: str) -> Any:
     elif text.startswith("[") and "]" not in text:
         raise UnreadableFile("has a list that is never closed", "Add the closing ]")
     elif key in keys.SENTENCE_LISTS:
-        items = [text]
+        items = [text] if text else []
     else:
         items = split_list(text, ",;\n")
         if len(items) == 1:

@@ -21,9 +21,9 @@ class Member(NamedTuple):
     end: int
 
 
-def _blank(pattern: str, text: str) -> str:
+def _blank(pattern: str, text: str, spared: str = _STRING) -> str:
     """Spaces in place of what `pattern` matches outside strings, so that offsets and line numbers hold."""
-    return re.sub(f"(?s)({_STRING})|{pattern}", lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
+    return re.sub(f"(?s)({spared})|{pattern}", lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 
 def _without_comments(text: str) -> str:
@@ -31,7 +31,8 @@ def _without_comments(text: str) -> str:
 
 
 def _strict(text: str) -> str:
-    return _blank(r",(?=\s*[\]}])", _without_comments(text))
+    # A comma that follows no value stays, and is refused.
+    return _blank(r",(?=\s*[\]}])", _without_comments(text), rf"{_STRING}|[\[{{]\s*+,")
 
 
 def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -53,13 +54,15 @@ def loads(text: str) -> Any:
             raise UnreadableFile(cause, "Flatten it", line=line_of(text, bracket.start()))
     try:
         value = json.loads(strict, object_pairs_hook=_no_repeats, strict=False, parse_constant=str)
-        json.dumps(value, ensure_ascii=False).encode()
+        json.dumps(value, ensure_ascii=False, allow_nan=False).encode()
     except json.JSONDecodeError as error:
         line = error.lineno
         if marker := re.search(r"(?m)^<{7}( |$)", text):
             raise UnreadableFile(
                 "has conflict markers", "Finish the merge", line=line_of(text, marker.start())
             ) from None
+        if text.lstrip().startswith("```"):
+            raise UnreadableFile("is inside a Markdown code fence", "Remove the ``` lines", line=line) from None
         raise UnreadableFile(f"is not valid JSON ({error.msg.lower()})", "Correct that line", line=line) from None
     except KeyError as error:
         line = line_of(text, max(text.rfind(json.dumps(error.args[0], ensure_ascii=False)), 0))
@@ -143,13 +146,24 @@ def _remove(text: str, brace: int, present: list[Member], at: int) -> str:
     bare = _without_comments(text)
     member = present[at]
     start = len(text[: member.start].rstrip())
-    if comma := re.compile(r"\s*,").match(bare, member.end):
-        return text[:start] + text[member.end : comma.end() - 1].rstrip(" ") + text[comma.end() :]
-    if at:
+    comma = re.compile(r"\s*,").match(bare, member.end)
+    rest = text[member.end : comma.end() - 1].rstrip(" ") + text[comma.end() :] if comma else text[member.end :]
+    if start == brace + 1 and rest.lstrip()[0] == "}":
+        return text[:start] + rest.lstrip()
+    kept, rest = closed_up(text[: member.start], rest)
+    if at and not comma:
         before = bare.index(",", present[at - 1].end)
-        return text[:before] + text[before + 1 : start] + text[member.end :]
-    rest = text[member.end :]
-    return text[:start] + (rest.lstrip() if start == brace + 1 and rest.lstrip()[0] == "}" else rest)
+        kept = kept[:before] + kept[before + 1 :]
+    return kept + rest
+
+
+def closed_up(before: str, after: str) -> tuple[str, str]:
+    """The text on each side of something removed, without the gap that it leaves."""
+    kept = before.rstrip()
+    if re.search(r"[\r\n]", before[len(kept) :]) and not re.match(r"[ \t]*[\r\n]", after):
+        # The line above may end in a comment, which would swallow what follows.
+        return before, after.lstrip(" ")
+    return kept, after
 
 
 def _indent_at(text: str, offset: int) -> str:

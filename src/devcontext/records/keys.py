@@ -90,7 +90,7 @@ def build(name: str, values: Mapping[str, Value], content: str, heading: str) ->
     _complete(record, name, heading)
     if not names.is_safe_id(record.id):
         raise UnreadableFile("has an unusable `id`", "Use letters, digits, `.` and `-`", line=line_of("id"))
-    for key, check in (("title", _check_title), ("related_files", _check_file_count)):
+    for key, check in (("title", _check_title), ("related_files", _check_files)):
         try:
             check(record)
         except InvalidInput as error:
@@ -110,8 +110,9 @@ def _check_title(record: Record) -> None:
     limits.require_title(record.title)
 
 
-def _check_file_count(record: Record) -> None:
+def _check_files(record: Record) -> None:
     limits.require_file_count(len(record.related_files))
+    limits.require_path(max(record.related_files, key=len, default=""))
 
 
 def _complete(record: Record, name: str, heading: str) -> None:

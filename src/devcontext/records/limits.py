@@ -5,6 +5,7 @@ from devcontext.errors import InvalidInput
 MEMORY_BYTES = 256 * 1024
 TITLE_CHARACTERS = 300
 RELATED_FILES = 2_000
+PATH_CHARACTERS = 1_024
 NESTING = 16
 QUERY_CHARACTERS = 10_000
 REPLY_CHARACTERS = 6_000
@@ -29,6 +30,10 @@ def require_title(title: str) -> None:
 
 def require_file_count(count: int) -> None:
     require_within(count, RELATED_FILES, "The list of files", "entries", "Name their folder or a glob instead")
+
+
+def require_path(path: str) -> None:
+    require_within(len(path), PATH_CHARACTERS, "A path", "characters", "Give one path or glob an entry")
 
 
 def require_budget(budget: int) -> None:
