@@ -139,7 +139,7 @@ class Expectation:
     def __init__(self, project, folder, victims, command):
         self._victims, self.command = victims, command
         copy = copy_of(project, folder)
-        self.before = answers(copy)
+        self.before, self._files_before = answers(copy), files(copy)
         self._finish(copy, command)
         self.after = answers(copy)
         self._write_on(copy)
@@ -162,6 +162,8 @@ class Expectation:
             assert {title for title, *_ in self.before} <= set(titles), now
         else:
             assert now in (self.before, self.after), set(now) ^ set(self.before)
+        if now == self.before:
+            assert not (lost := set(self._files_before) - set(files(copy))), f"Not done, yet these are gone: {lost}"
         assert_sound(copy)
         return now
 

@@ -50,7 +50,7 @@ def delete(view: View, memory_id: str) -> Written:
     document = view.document(row)
     snapshot, name = view.snapshot, document.record.id
     pointing = sorted({snapshot.ids[each] for facet in ("link", "supersedes") for each in snapshot.rows(facet, name)})
-    _remove(view, _with_leftovers(view, row))
+    _remove(view, row)
     return Written(document, (f"{', '.join(pointing)} still point(s) to it.",) * bool(pointing))
 
 
@@ -78,19 +78,17 @@ def delete_all(view: View, entries: Sequence[Entry]) -> list[Entry]:
         same_id = [*view.snapshot.rows_of(entry.id), *view.snapshot.rows("candidate", entry.id)]
         if not (shown := [row for row in same_id if view.snapshot.payload(row)["digest"] == entry.digest]):
             raise Conflict(f"{entry.path} has changed since it was shown", "Look at it again; nothing was deleted")
-        rows += _with_leftovers(view, shown[0])
-    _remove(view, rows)
+        rows.append(shown[0])
+    for row in rows:
+        _remove(view, row)
     return list(entries)
 
 
-def _with_leftovers(view: View, row: int) -> list[int]:
-    # A leftover candidate of the same id would come back to the queue.
+def _remove(view: View, row: int) -> None:
     name = view.snapshot.payload(row)["record"]["id"]
-    leftovers = [*_confirmations(view, name), *view.snapshot.rows("candidate", name)]
-    return [*(leftovers if len(view.snapshot.rows_of(name)) <= 1 else ()), row]
-
-
-def _remove(view: View, rows: list[int]) -> None:
-    for store, name in map(view.locate, dict.fromkeys(rows)):
-        writer.remove(store, name)
-        lost.drop_copy(view, name)
+    is_last = len(view.snapshot.rows_of(name)) <= 1
+    # A leftover candidate of the same id would come back to the queue, so it goes first.
+    leftovers = [each for each in view.snapshot.rows("candidate", name) if is_last and each != row]
+    for rows in (leftovers, [row, *(_confirmations(view, name) if is_last else ())]):
+        with lost.removing(view) as doomed:
+            doomed += map(view.locate, rows)

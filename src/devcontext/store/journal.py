@@ -118,7 +118,9 @@ def _take(workspace: Workspace, step: Step) -> None:
 
 def _finish(workspace: Workspace, steps: list[Step]) -> None:
     """Take the steps that remain, if one was taken, as far as the files are still what the plan expects."""
-    if not any(step.source and _held(workspace, step.target) == step.after != step.before[0] for step in steps):
+    # That a later step's file is gone proves nothing: git may have removed it.
+    telling = (step for step in steps if step.source or step is steps[0])
+    if not any(_held(workspace, step.target) == step.after != step.before[0] for step in telling):
         return
     for step in steps:
         held = _held(workspace, step.target)

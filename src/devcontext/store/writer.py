@@ -92,6 +92,8 @@ def together(workspace: Workspace) -> Iterator[None]:
         _held_back.reset(token)
     if len(changes) == 1 and isinstance(data := changes[0].content, bytes):
         put(changes[0].store, changes[0].name, data)
+    elif len(changes) == 1 and changes[0].content is None:
+        remove(changes[0].store, changes[0].name)
     elif changes:
         journal.carry_out(workspace, changes)
 
