@@ -47,7 +47,15 @@ COMMANDS = [
     *(f"{command} -- {option}" for command in ("diff", "log", "show") for option in (*OPTIONS, ESCAPES[0])),
     *(f"import {source}" for source in SOURCES),
     *(f"import {source} {path}" for source in SOURCES for path in ("linked", "docs", ".")),
-    *("import devcontext .devcontext", "import devcontext export.json", "capture .", "import"),
+    *(
+        "import devcontext .devcontext",
+        "import devcontext export.json",
+        "capture .",
+        "capture linked",
+        "eval linked/secret.json",
+        "record-session linked/secret.json",
+        "import",
+    ),
     *(f"{verb} {agent} --hooks" for verb in ("install", "uninstall") for agent in AGENTS),
     *(
         "install claude-code --deny-rules",

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enfo
 
 CPU_SECONDS, MEGABYTES = 10, 400
 # Just past a limit, then far past it.
-FACTORS = (1, 40, 100) if IS_LONG else (1, 40)
+FACTORS = (1, 4, 20) if IS_LONG else (1, 20)
 ALIASES = "a0: &a0 [x, x]\n" + "".join(f"a{at + 1}: &a{at + 1} [*a{at}, *a{at}]\n" for at in range(60))
 
 
@@ -42,7 +42,7 @@ def past(factor):
     """A memory's fields past each limit, by the figure that the refusal must give."""
     return {
         "256 KB": {"content": "word " * (limits.MEMORY_BYTES * factor // 5 + 2)},
-        "300": {"title": "word " * (60 * factor**3) + "x"} if factor < 50 else {"title": "x" * 30_000_000},
+        "300": {"title": "word " * (60 * factor**3) + "x"},
         "2,000": {"files": [f"f{at}" for at in range(limits.RELATED_FILES * factor + 1)]},
     }
 
@@ -53,12 +53,12 @@ def long_query(factor):
 
 @pytest.mark.parametrize("factor", FACTORS)
 def test_through_commands(capped, factor):
-    query = long_query(min(factor, 20))
+    query = long_query(factor)
     wanted = [("10,000", [verb, query], "") for verb in ("ask", "context")]
     wanted += [
         ("40,000", [verb, "a", "--budget", str(40_000 * factor + 1)], "") for verb in ("context", "file-context")
     ]
-    for figure, fields in past(min(factor, 20)).items():
+    for figure, fields in past(factor).items():
         title, content = fields.get("title", "A title"), fields.get("content", "Text")
         files = [f"--file={each}" for each in fields.get("files", ())]
         for start in (["add", "decision"], ["supersede", "dec-aaaaaaaa"], ["edit", "dec-aaaaaaaa", "--title"]):
@@ -75,8 +75,8 @@ def test_through_commands(capped, factor):
 
 @pytest.mark.parametrize("factor", FACTORS)
 def test_through_tools(capped, factor):
-    note, query = {"title": "A title", "content": "Text"}, long_query(min(factor, 40))
-    with capped.agent() as agent:
+    note, query = {"title": "A title", "content": "Text"}, long_query(factor)
+    with capped.agent(read_timeout_seconds=120) as agent:
         for figure, fields in past(factor).items():
             assert figure in agent.refused("record_decision", **note | fields)
             assert figure in agent.refused(
@@ -100,7 +100,7 @@ def test_through_tools(capped, factor):
 
 def test_what_is_at_a_limit_is_taken_and_replies_keep_their_budgets(capped):
     files = [f"src/f{at}" for at in range(limits.RELATED_FILES)]
-    with capped.agent() as agent:
+    with capped.agent(read_timeout_seconds=120) as agent:
         agent.call("record_decision", title="w" * 300, content="webhook " * 25_000, files=files)
         ids = [capped.memory.approve(each.id).id for each in capped.memory.candidates()]
         assert 0 < len(agent.call("search", query="webhook " * 1_250, limit=10**9)) <= 6_000

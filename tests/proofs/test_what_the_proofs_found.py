@@ -77,6 +77,13 @@ def test_capturing_a_folder_follows_no_link(project):
     assert "holds no conversation" in project.run("capture", "src", code=1).err
 
 
+@posix_only
+def test_settings_are_not_read_through_a_linked_store(project, home):
+    (project.root / ".devcontext").rename(home / "elsewhere")
+    (project.root / ".devcontext").symlink_to(home / "elsewhere")
+    assert "symbolic link" in project.run("settings", code=1).err
+
+
 def test_a_large_store_is_not_loaded_until_its_import_is_asked_for(project):
     row = json.dumps({"type": "entity", "name": "A", "observations": ["B"]})
     for padding, found in ((0, ["server-memory"]), (20_000_000, [])):

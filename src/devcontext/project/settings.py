@@ -23,6 +23,8 @@ class Setting(NamedTuple):
 
 
 def current(workspace: Workspace, key: str = "") -> list[Setting]:
+    if workspace.project.folder.is_symlink():
+        workspace.require_memory()  # Refuses the link. Otherwise settings can be shown without a memory.
     shared = workspace.project if workspace.default_scope == "project" else workspace.locals[0]
     values = config.Config(**workspace.read_settings(shared, CONFIG, config.Config._fields))._asdict()
     values |= workspace.clone_settings()._asdict() | workspace.user_settings()._asdict()
