@@ -74,13 +74,10 @@ def _result(step: Step) -> Result:
 
 def _carry_out(view: View, unfolded: View, step: Step) -> None:
     written = ""
-    if step.writes:
-        written = _admit(view, step) if step.is_direct else _stage(unfolded, step)
-    # The old candidate goes last, so that a crash loses nothing.
-    for store, name in map(view.locate, step.stale):
-        if store.shown(name) != written:
-            writer.remove(store, name)
-            lost.drop_copy(view, name)
+    with lost.removing(view) as doomed:
+        if step.writes:
+            written = _admit(view, step) if step.is_direct else _stage(unfolded, step)
+        doomed += [(store, name) for store, name in map(view.locate, step.stale) if store.shown(name) != written]
 
 
 def _stage(view: View, step: Step) -> str:
