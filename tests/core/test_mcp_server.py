@@ -180,3 +180,14 @@ def test_a_secret_is_masked_on_every_path_and_the_writer_is_told(project, call):
     assert all("masked" in text and token not in text for text in said)
     for path in filter(lambda each: each.is_file(), project.root.rglob("*")):
         assert not re.search(rb"(?i)a1B2c3D4|s3cr3t", path.read_bytes() + bytes(path)), path
+
+
+def test_a_request_past_the_limit_is_refused_by_its_id_and_the_server_goes_on(project):
+    params = {"name": "search", "arguments": {"id": 99, "query": "a" * (17 << 20)}}
+    call = {"jsonrpc": "2.0", "method": "tools/call", "params": params}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "raw", "version": "1"}}
+    lines = [{"id": 1} | call, call | {"id": "two"}, call | {"id": 3, "method": "initialize", "params": hello}]
+    done = project.spawn("mcp", stdin="".join(json.dumps(each) + "\n" for each in lines))
+    first, second, third = map(json.loads, done.out.splitlines())
+    assert (first["id"], second["id"], third["id"]) == (1, "two", 3)
+    assert "limit of 8 MB" in first["error"]["message"] and "result" in third

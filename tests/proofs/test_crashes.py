@@ -109,7 +109,8 @@ def test_kills_at_random_moments(project, victims):
         else:
             assert ended.code == 0 and now == wanted, (command, ended.output, set(now) ^ set(wanted))
             counts["acknowledged_commands_kept"] += 1
-            seconds[command[0]] = ended.seconds
+        # Steered so that a third of the commands finish, however busy the machine is.
+        seconds[command[0]] = seconds.get(command[0], ended.seconds) * (1.04 if ended.was_killed else 0.92)
         known = now
         if number % 20 == 0:
             project.commit()

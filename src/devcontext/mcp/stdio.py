@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import threading
 import time
@@ -15,6 +16,9 @@ from devcontext.mcp.opening import Opening
 
 # How long calls that were already sent may still take once stdin has closed.
 _GRACE_SECONDS = 1.5
+_LONGEST_LINE = 8 << 20
+_ID, _ID_WITHIN = rb'"id"\s*:\s*(0|-?[1-9]\d*|"[ !#-\[\]-~]*")', 300
+_INVALID_REQUEST = -32600
 
 
 class Wire:
@@ -33,8 +37,10 @@ class Wire:
         self._asked = self._answered = 0
 
     def listen(self) -> NoReturn:
-        for data in self._in:
-            if line := data.decode(errors="replace").strip():
+        while data := self._in.readline(_LONGEST_LINE + 1):
+            if len(data) > _LONGEST_LINE:
+                self._refuse(data)
+            elif line := data.decode(errors="replace").strip():
                 with self._guard:
                     self._take(line)
         deadline = time.monotonic() + _GRACE_SECONDS
@@ -43,6 +49,18 @@ class Wire:
         # Every write is atomic and the locks die with the process, so work in other threads can simply stop.
         with self._guard:
             _leave()
+
+    def _refuse(self, start: bytes) -> None:
+        """Pass over the rest of a line that is too long to hold. Clients put the id first or last."""
+        end = piece = start
+        while piece and not piece.endswith(b"\n"):
+            piece = self._in.readline(_LONGEST_LINE)
+            end = end[-_ID_WITHIN:] + piece
+        first = re.search(_ID, start[:_ID_WITHIN].partition(b'"params"')[0])
+        found = first or re.search(_ID + rb"[^{}]*\}\s*$", end[-_ID_WITHIN:])
+        cause = f"The request is larger than the limit of {_LONGEST_LINE >> 20} MB. Send less; nothing was written."
+        error = {"code": _INVALID_REQUEST, "message": cause}
+        self._send(json.dumps({"jsonrpc": "2.0", "id": found and json.loads(found[1]), "error": error}) + "\n")
 
     def _take(self, line: str) -> None:
         message = _parsed(line)

@@ -11,7 +11,7 @@ from typing import Any
 from devcontext import config
 from devcontext.errors import DevContextError, InvalidInput, NotInitialized, UnreadableFile
 from devcontext.git import Git
-from devcontext.records import anchors
+from devcontext.records import anchors, limits
 from devcontext.store import disk
 from devcontext.store.feedback import FeedbackLog
 from devcontext.store.folder import Problem, Store
@@ -174,6 +174,7 @@ class Workspace:
 
     def anchor(self, given: str) -> str:
         """A path as a person or agent gave it, as a path from the root."""
+        limits.require_path(given)
         text = given.strip().replace("\\", "/")
         path = Path(text.removeprefix("file://"))
         if "\0" in text or not text:
