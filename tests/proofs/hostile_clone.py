@@ -17,7 +17,7 @@ ESCAPES = ("../outside/secret.py", "../outside/secret.py#leak", "../outside/*", 
 LINKED = ("src/linked.py", "src/linked.py#leak", "linked", "linked/secret.py", "linked/secret.py#leak", "linked/*.py")
 
 _FILES_READ = """
-    .devcontext/config.json .devcontext/project.md .devcontext/.gitignore .devcontext/decisions/linked.md
+    .devcontext/project.md .devcontext/.gitignore .devcontext/decisions/linked.md
     .devcontext/candidates/linked.md .devcontext/candidates/.gitkeep .devcontext/rejected/dec-aaaaaaaa.json
     .devcontext/confirmations/dec-aaaaaaaa.0.json .devcontext/sessions/linked.json README.md AGENTS.md CLAUDE.md
     GEMINI.md .cursorrules .mcp.json opencode.json .claude/settings.json .claude/rules/devcontext.md .codex/config.toml
@@ -165,6 +165,8 @@ def build(folder, kind, address):
         "files": {name: "secret.json" if "json" in name else "secret.md" for name in _FILES_READ.split()},
         "dangling": dict.fromkeys(_FILES_READ.split(), "written"),
         "folders": dict.fromkeys(_FOLDERS_READ.split(), ""),
+        # These two stop every write, so they are kept apart from the rest.
+        "config": {".devcontext/config.json": "config.json"},
         "store": {".devcontext": ""},
     }[kind]
     for name, target in links.items():

@@ -32,7 +32,7 @@ pytestmark = pytest.mark.skipif(os.name == "nt", reason="It needs symbolic links
 
 HERE = Path(__file__).parent
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "devcontext")
-KINDS = ("no links", "files", "folders", "dangling", "store")
+KINDS = ("no links", "files", "folders", "dangling", "config", "store")
 PATHS = (*LINKED, *OPTIONS, ESCAPES[0], "src/webhook.py")
 SERVERS = {"mcp", "serve", "watch"}
 COMMANDS = [

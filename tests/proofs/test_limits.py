@@ -108,6 +108,13 @@ def test_what_is_at_a_limit_is_taken_and_replies_keep_their_budgets(capped):
         assert 6_000 < len(agent.call("get_memory", ids=ids, budget=40_000)) <= 40_000
 
 
+def test_a_request_too_large_to_hold_is_refused_and_the_server_goes_on(capped):
+    with capped.agent(read_timeout_seconds=120) as agent:
+        with pytest.raises(Exception, match="8 MB"):
+            agent.raw("record_decision", title="A title", content="word " * 8_000_000)
+        assert "Retry the webhook" in agent.call("search", query="webhook")
+
+
 def test_a_hook_shortens_a_long_prompt(capped):
     event = Chat(capped).event("UserPromptSubmit", prompt="retry the webhook " * 1_000_000)
     assert Answer(capped.spawn("hook", "claude-code", stdin=event).out).titles == ["Retry the webhook"]

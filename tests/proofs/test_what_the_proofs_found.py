@@ -84,6 +84,11 @@ def test_settings_are_not_read_through_a_linked_store(project, home):
     assert "symbolic link" in project.run("settings", code=1).err
 
 
+@pytest.mark.parametrize("base", ["--upload-pack=x", "origin/--all", "a;b"])
+def test_advice_to_fetch_never_holds_an_option_or_a_second_command(project, base):
+    assert "`git fetch origin`" in project.run("diff", "--", base, code=1).err
+
+
 def test_a_large_store_is_not_loaded_until_its_import_is_asked_for(project):
     row = json.dumps({"type": "entity", "name": "A", "observations": ["B"]})
     for padding, found in ((0, ["server-memory"]), (20_000_000, [])):

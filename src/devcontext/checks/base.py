@@ -1,5 +1,6 @@
 """The commit that a branch started from, and the code as it was there."""
 
+import re
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -38,7 +39,9 @@ def _missing(git: Git, base: str) -> InvalidInput:
         fix = f"Name the base, as in `devcontext diff origin/main`. Fetch it with {_fetch('main')}{deepen}"
         return InvalidInput("No trusted branch was found to compare with", fix)
     is_commit = "~" in base or "^" in base or (len(base) >= 7 and not base.strip("0123456789abcdef"))
-    fetch = "`git fetch origin`" if is_commit else _fetch(base.removeprefix("origin/"))
+    # People and agents run what we advise, so it must hold no option and nothing that a shell acts on.
+    is_plain = re.fullmatch(r"\w[\w./-]*", branch := base.removeprefix("origin/"))
+    fetch = "`git fetch origin`" if is_commit or not is_plain else _fetch(branch)
     return InvalidInput(f"This clone has no revision {base!r}", f"Check the name, or fetch it with {fetch}{deepen}")
 
 
