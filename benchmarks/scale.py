@@ -41,7 +41,8 @@ def cost(root: Path, command: list[str]) -> tuple[float, float]:
     process = subprocess.Popen([OURS, *command], cwd=root, **quiet)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = status
-    missed.extend([f"{' '.join(command)} failed"] * bool(status))
+    # `check` rightly finds fault with a few of the set's own texts.
+    missed.extend([f"{' '.join(command)} failed"] * bool(status and command != ["check"]))
     return time.perf_counter() - began, usage.ru_maxrss / 1024
 
 

@@ -9,11 +9,15 @@ __all__ = [
     "Conflict",
     "DevContextError",
     "Entry",
+    "Feedback",
     "InvalidInput",
     "Memory",
     "NotFound",
     "NotInitialized",
+    "Overview",
+    "Preview",
     "Results",
+    "Setup",
     "Staged",
 ]
 
@@ -22,7 +26,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from devcontext.errors import Conflict, DevContextError, InvalidInput, NotFound, NotInitialized
     from devcontext.memory import Memory
+    from devcontext.project.setup import Setup
+    from devcontext.review.feedback import Feedback
+    from devcontext.review.queue import Preview
     from devcontext.review.staging import Staged
+    from devcontext.search.overview import Overview
     from devcontext.search.results import Entry, Results
 else:
 
@@ -30,4 +38,10 @@ else:
         if name not in __all__:
             raise AttributeError(f"module 'devcontext' has no attribute {name!r}")
         homes = {"Memory": "memory", "Staged": "review.staging", "Entry": "search.results", "Results": "search.results"}
+        homes |= {
+            "Feedback": "review.feedback",
+            "Overview": "search.overview",
+            "Preview": "review.queue",
+            "Setup": "project.setup",
+        }
         return getattr(import_module(f"devcontext.{homes.get(name, 'errors')}"), name)

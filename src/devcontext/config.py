@@ -29,6 +29,7 @@ class CloneSettings(NamedTuple):
 
     trusted_branch: str = ""
     merged_only: bool = False
+    default_scope: str = ""
 
 
 class UserSettings(NamedTuple):
@@ -76,6 +77,12 @@ def _synonyms(value: object) -> tuple[tuple[str, ...], ...]:
     return groups
 
 
+def _scope(value: object) -> str:
+    if (name := str(value).strip().lower()) not in ("", "project", "local"):
+        raise ValueError(f"{value!r} is neither project nor local")
+    return name
+
+
 def _extractor(value: object) -> str:
     if (name := str(value).strip().lower()) not in EXTRACTORS:
         raise ValueError(f"{value!r} is not one of {', '.join(EXTRACTORS)}")
@@ -105,6 +112,7 @@ READERS: Mapping[str, Callable[[Any], Any]] = {
     "synonyms": _synonyms,
     "trusted_branch": lambda value: str(value).strip(),
     "merged_only": keys.truth,
+    "default_scope": _scope,
     "semantic_model": lambda value: str(value).strip(),
     "auto_capture": keys.truth,
     "capture_extractor": _extractor,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from devcontext.project.setup import Setup
     from devcontext.review.authoring import Written
     from devcontext.review.feedback import Feedback
+    from devcontext.review.files import Files
     from devcontext.review.queue import Preview
     from devcontext.review.staging import Staged
     from devcontext.search.overview import Overview
@@ -119,12 +120,6 @@ class Memory:
 
         return self._library.recall(overview)
 
-    def file_text(self, name: str) -> tuple[str, str]:
-        """The text of a memory's or a candidate's file, and the digest to pass as `seen`."""
-        from devcontext.review import editing
-
-        return self._library.inspect(editing.file_text, name)
-
     # What people do
 
     def add(self, type: str, title: str, content: str = "", *, scope: str = "", **fields: Any) -> Entry:
@@ -137,12 +132,6 @@ class Memory:
 
         return self._write(editing.edit, memory_id, fields)
 
-    def rewrite(self, name: str, text: str, *, seen: str | None = None) -> Entry:
-        """Replace a memory's or a candidate's whole file. With `seen`, a file that changed since is a Conflict."""
-        from devcontext.review import editing
-
-        return self._write(editing.rewrite, name, text, seen)
-
     def supersede(self, memory_id: str, title: str, content: str = "", *, scope: str = "", **fields: Any) -> Entry:
         from devcontext.review import authoring
 
@@ -154,7 +143,7 @@ class Memory:
     def retire(self, memory_id: str, reason: str = "") -> Entry:
         return self._set_status(memory_id, "retired", reason)
 
-    def set_task(self, memory_id: str, status: str, reason: str = "") -> Entry:
+    def set_task_status(self, memory_id: str, status: str, reason: str = "") -> Entry:
         return self._set_status(memory_id, require_one_of(status, TASK_STATUSES, "task status"), reason)
 
     def confirm(self, memory_id: str) -> Entry:
@@ -170,20 +159,9 @@ class Memory:
         return self._write(moving.move, memory_id, scope)
 
     def delete(self, memory_id: str) -> Entry:
-        from devcontext.review import moving
+        from devcontext.review import deleting
 
-        return self._write(moving.delete, memory_id)
-
-    def from_source(self, source: str = "", tag: str = "") -> list[Entry]:
-        """The memories and candidates that came from one import."""
-        from devcontext.review import moving
-
-        return self._library.inspect(moving.from_source, source, tag)
-
-    def delete_all(self, entries: Sequence[Entry]) -> list[Entry]:
-        from devcontext.review import moving
-
-        return self._library.change(moving.delete_all, entries)
+        return self._write(deleting.delete, memory_id)
 
     def batch(self) -> AbstractContextManager[None]:
         """Make many changes with one lock and one look at the files. They do not see each other."""
@@ -222,7 +200,7 @@ class Memory:
     def candidate(self, candidate_id: str) -> Entry:
         from devcontext.review import queue
 
-        return self._library.inspect(lambda view: view.entry(queue.find(view, candidate_id)))
+        return self._library.inspect(queue.candidate, candidate_id)
 
     def preview(self, candidate_id: str) -> Preview:
         from devcontext.review import queue
@@ -266,6 +244,12 @@ class Memory:
         from devcontext.project.door import Project
 
         return Project(self._library, self.audit)
+
+    @cached_property
+    def files(self) -> Files:
+        from devcontext.review.files import Files
+
+        return Files(self._library)
 
     @cached_property
     def index(self) -> Upkeep:

@@ -127,3 +127,37 @@ def test_the_demo_is_the_same_each_time_and_leaves_nothing(git_repo, home):
     assert first == second and first.err == ""
     assert "Staged" in first.out and "CHANGED" in first.out
     assert project.git("status", "--porcelain") == "" and [path.name for path in home.iterdir()] == [".gitconfig"]
+
+
+def test_supersede_needs_something_new_and_can_unpin(project):
+    old = project.memory.add("decision", "Old", "Text", pinned=True)
+    assert "says nothing" in project.run("supersede", old.id, code=1).err
+    assert "pinned" not in project.json("supersede", old.id, "New", "--no-pin")["data"]
+
+
+def test_new_text_keeps_a_title_that_came_from_a_heading(project):
+    project.write(".devcontext/decisions/a.md", "# Money is in cents\n\nOld.\n")
+    assert project.json("edit", "decisions/a.md", "-c", "New.")["data"]["title"] == "Money is in cents"
+
+
+@pytest.mark.parametrize(
+    ("typed", "anchor"),
+    [(":12", ""), (":12:4", ""), ("#L3-L9", ""), ("::login", "#login"), ("#login", "#login")],
+)
+def test_a_place_can_be_written_as_other_tools_print_it(project, typed, anchor):
+    entry = project.memory.add("decision", "T", files=f"src/auth/login.py{typed}")
+    assert (entry.related_files, entry.freshness) == ((f"src/auth/login.py{anchor}",), "fresh")
+
+
+def test_people_change_the_work_tree_even_when_only_merged_text_is_served(project):
+    project.run("settings", "merged_only", "true")
+    entry = project.memory.add("decision", "Unmerged", files="src/auth")
+    project.run("confirm", entry.id)
+    project.run("delete", project.json("supersede", entry.id, "Newer")["data"]["id"], "--yes")
+
+
+def test_slips_get_a_pointer(project):
+    assert "in quotes" in project.run("add", "decision", "Use", "tabs", code=2).err
+    assert "review --approve" in project.run("approve", code=2).err
+    assert "Pin it" in project.run("add", "convention", "Feature freeze").err
+    assert "list them by type" in project.run("ask", "failed", "attempts").out

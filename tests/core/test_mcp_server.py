@@ -96,7 +96,14 @@ def test_ten_calls_in_parallel_are_all_kept(project):
 
 
 @pytest.mark.parametrize(
-    ("files", "stored"), [(["src"], ("src",)), ('["src"]', ("src",)), ("src", ("src",)), (None, ())]
+    ("files", "stored"),
+    [
+        (["src"], ("src",)),
+        ('["src"]', ("src",)),
+        ("src", ("src",)),
+        ("a.py, {b,c}.py", ("a.py", "{b,c}.py")),
+        (None, ()),
+    ],
 )
 def test_lists_are_normalised_and_content_stays_text(project, call, files, stored):
     assert not call("record_decision", title="T", content="{}", files=files).is_error
@@ -191,3 +198,9 @@ def test_a_request_past_the_limit_is_refused_by_its_id_and_the_server_goes_on(pr
     first, second, third = map(json.loads, done.out.splitlines())
     assert (first["id"], second["id"], third["id"]) == (1, "two", 3)
     assert "limit of 8 MB" in first["error"]["message"] and "result" in third
+
+
+def test_the_reply_to_a_long_session_stays_in_budget(call):
+    findings = [f"Finding {number} " + "word " * 20 for number in range(50)]
+    files = [f"{name * 200}.py" for name in "abc"]
+    assert len(call("record_session", goal="Work", discoveries=findings, files=files).text) <= 6_000

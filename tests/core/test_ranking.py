@@ -174,3 +174,14 @@ def test_eval_scores_a_teams_questions(project):
     assert (scores["ndcg_at_10"], scores["recall_at_5"], scores["silence"], len(scores["misses"])) == (0.5, 0.5, 1, 1)
     project.write("q.jsonl", '{"question": "a", "expected": []}\n{"question": "b", "expected": ["dec-nothing"]}')
     assert "q.jsonl:2" in project.run("eval", "q.jsonl", code=1).err
+
+
+def test_a_memory_that_has_all_of_a_short_request_fits_it(project):
+    project.memory.add("discovery", "Encoding is guessed late", "Users see mojibake when the header lacks a charset.")
+    assert len(project.memory.context("fix the mojibake")) == 1
+
+
+def test_context_counts_what_it_left_out_and_a_larger_budget_shows_it(project):
+    fill(project, 15, word="zebra")
+    assert project.json("context", "zebra upkeep")["meta"]["omitted"] == 5
+    assert len(project.json("context", "zebra upkeep", "--budget", 40_000)["data"]) == 15

@@ -60,7 +60,7 @@ def test_approval_moves_the_file_and_keeps_the_text(project):
 def test_each_key_does_its_job(project, editor):
     stage(project, "Yes", "No", "Typo", "Skip", "Private", "All", "Rest")
     editor("title: Typo", "title: Mended")
-    out = project.run("review", stdin="y\nn\nNot true\n?\ne\ny\ns\nc\nl\ny\na\n").out
+    out = project.run("review", stdin="y\nn\nNot true\nalso\ne\ny\ns\nc\nl\ny\na\n").out
     assert memories(project) == ["All", "Mended", "Private", "Rest", "Yes"] and project.waiting() == ["Skip"]
     assert [entry.title for entry in project.memory.memories(scope="local")] == ["Private"]
     assert "5 approved, 1 rejected, 1 still waiting" in out
@@ -222,3 +222,54 @@ def test_a_candidate_outlives_its_worktree(project):
     assert project.memory.lost_candidates() == []
     project.git("worktree", "remove", "--force", "../side")
     assert [entry.title for entry in project.memory.lost_candidates()] == [CLAIM[1]]
+
+
+def test_bulk_approval_leaves_a_change_that_events_have_overtaken(project):
+    edited, retired, replaced = (project.memory.add("decision", title) for title in ("Edited", "Retired", "Replaced"))
+    late = project.memory.propose_change(edited.id, "retire", "Old").id
+    project.memory.edit(edited.id, content="Brought up to date.")
+    revival = project.memory.propose_change(retired.id, "dispute", "Doubtful").id
+    project.memory.retire(retired.id)
+    for title in ("Heir", "Rival"):
+        project.memory.propose_change(replaced.id, "supersede", "New", title=title, content=title)
+    assert "needs a look" in project.run("review", "--approve-all", code=1).err
+    assert len(project.waiting()) == 3 and len(memories(project)) == 2
+    assert "would bring it back" in project.run("review", "--approve", revival, code=1).err
+    assert "has changed since" in project.run("review", "--approve", late).err
+    [rival] = (each.id for each in project.memory.candidates() if each.action == "supersede")
+    assert "already superseded" in project.run("review", "--approve", rival, code=1).err
+
+
+def test_doing_what_was_proposed_settles_the_proposal(project):
+    task = project.memory.add("task", "Remove the shim")
+    project.memory.propose_change(task.id, "done", "It is gone")
+    for status in ("done", "open"):
+        project.run("task", task.id, status)
+    assert project.waiting() == [] and project.memory.lost_candidates() == []
+
+
+def test_a_summary_never_folds_into_a_teammates(project):
+    theirs = project.memory.record_session("Fix tests", "Their words.", outcome="complete")[0]
+    project.commit()
+    assert project.memory.record_session("Fix tests", outcome="complete")[0].id != theirs.id
+
+
+def test_an_empty_queue_mentions_what_was_lost(project):
+    stage(project, "Lost")
+    project.git("clean", "-fdq")
+    assert "review --lost" in project.run("review").out and "review --lost" in project.run("status").out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_word_typed_at_the_prompt_approves_nothing(project):
+    import pexpect
+
+    stage(project, "One", "Two")
+    terminal = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "review"], cwd=project.root, encoding="utf-8", timeout=60)
+    terminal.expect_exact("[q] quit:")
+    terminal.waitnoecho()
+    terminal.send("w")
+    for typed in ("hat", "q"):
+        terminal.expect_exact("press Enter:")
+        terminal.sendline(typed)
+    terminal.expect_exact("0 approved, 0 rejected, 2 still waiting")

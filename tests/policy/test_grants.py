@@ -160,3 +160,52 @@ def test_pruning_removes_old_days_and_a_torn_line_spoils_only_itself(project, ca
     call()
     assert project.json("audit", "prune", "--older-than", "90d")["data"] == {"removed": 1}
     assert len(project.json("audit")["data"]) == 2
+
+
+@pytest.mark.parametrize("general", [True, False])
+def test_undoing_the_kill_switch_puts_every_client_back_as_it_was(project, call, general):
+    define(project, "[shut]\nexpires = '+1d'\ntools = []")
+    project.run("grant", "activate", "shut", "--client", "cursor")
+    if general:
+        project.run("grant", "activate", "read-only")
+
+    def allowed():
+        return [
+            not call(client="cursor-vscode").is_error,
+            not call().is_error,
+            not call("record_task", title="T").is_error,
+        ]
+
+    assert allowed() == [False, True, not general]
+    undo = re.search(r"`devcontext (.*?)`", project.run("grant", "deactivate").out)[1]
+    assert allowed() == [False] * 3 and "SWITCHED OFF" in project.run("status").out
+    project.run(*shlex.split(undo))
+    assert allowed() == [False, True, not general]
+
+
+def test_switching_off_overrules_an_earlier_closer_pattern(project, call):
+    project.run("grant", "activate", "read-only", "--client", "*-vscode")
+    project.run("grant", "deactivate", "--client", "cur*")
+    assert call(client="cursor-vscode").is_error
+
+
+@pytest.mark.parametrize("hidden", [{"tags": ["Secret"]}, {"scope": "local"}])
+def test_the_rejection_of_a_hidden_candidate_is_hidden(project, call, hidden):
+    project.memory.reject(project.memory.propose("task", "Merger", **hidden).id, "Initech said no")
+    assert "Initech" in call("record_task", title="Merger").text
+    define(project, "[a]\nexpires = '+1d'\nscopes = ['project']\nexclude_tags = ['secret']")
+    project.run("grant", "activate", "a")
+    assert "Initech" not in call("record_task", title="Merger").text
+
+
+def test_redaction_neither_bursts_the_budget_nor_leaves_half_a_name(project, call):
+    for number in range(12):
+        project.memory.add(
+            "decision", f"Zebra {number}", "Stripes. " * 40, files=[f"ibm/ibm{at}.py" for at in range(4)]
+        )
+    project.write("src/auth/login.py", "")
+    project.commit("x" * 100 + " Globex Corporation")
+    define(project, "[a]\nexpires = '+1d'\nredact.A_LONG_CUSTOMER_NAME = ['ibm', 'Globex Corporation']")
+    project.run("grant", "activate", "a")
+    assert len(call("get_related_context", task="zebra", budget=2_000).text) <= 2_000
+    assert "Globex" not in call("get_file_context", files="src/auth/login.py").text

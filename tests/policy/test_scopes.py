@@ -4,6 +4,8 @@ import sys
 import pytest
 from projects import Project
 
+from devcontext import InvalidInput
+
 
 @pytest.fixture
 def elsewhere(tmp_path):
@@ -73,3 +75,54 @@ def test_private_folders_are_their_owners_alone(project):
         store = project.root / project.memory.add("decision", "Zebra", scope=scope).path / "../.."
         assert stat.S_IMODE(store.resolve().stat().st_mode) == 0o700
     assert stat.S_IMODE((project.root / ".git/devcontext-cache").stat().st_mode) == 0o700
+
+
+def test_an_id_in_two_scopes_is_never_changed_or_overwritten_by_guess(project):
+    entry = project.memory.add("decision", "Zebra", "The team's.")
+    project.commit()
+    mine = project.memory.edit(project.memory.move(entry.id, "local").id, content="My notes.")
+    project.git("checkout", "-q", ".")
+    for command in (("edit", entry.id, "-c", "x"), ("retire", entry.id), ("delete", entry.id, "-y")):
+        assert "by its path" in project.run(*command, code=1).err
+    for scope in ("local", "project"):
+        assert "says something else" in project.run("move", entry.id, "--scope", scope, code=1).err
+    project.run("edit", mine.path, "-c", "More notes.")
+    assert project.git("status", "--porcelain") == ""
+    project.run("delete", entry.path, "-y")
+    assert project.memory.get(entry.id).content == "More notes."
+
+
+def test_hand_written_files_of_one_name_in_two_scopes_are_two_memories(project):
+    for store in (".devcontext", ".git/devcontext"):
+        project.write(f"{store}/conventions/style.md", "# Style\n")
+    assert len({entry.id for entry in project.memory.memories()}) == 2
+
+
+def test_init_local_holds_when_a_branch_brings_a_shared_memory(project):
+    project.run("init", "--local")
+    assert project.memory.add("decision", "Mine").scope == "local"
+    project.memory.propose("task", "Mine too")
+    assert project.git("status", "--porcelain") == ""
+    project.run("init", "--no-agents")
+    assert project.memory.add("decision", "Ours").scope == "project"
+
+
+def test_no_private_id_or_reason_reaches_a_tracked_file_unasked(project):
+    shared = project.memory.add("decision", "Shared")
+    project.commit()
+    mine, waiting = (
+        project.memory.add("decision", "Mine", scope="local"),
+        project.memory.propose("task", "T", scope="user"),
+    )
+    for command in (
+        ("add", "task", "T", "-c", f"See [[{mine.id}]]"),
+        ("edit", shared.id, "-c", f"See [[{waiting.id}]]"),
+        ("supersede", mine.id, "Public", "--scope", "project"),
+    ):
+        assert "is private" in project.run(*command, code=1).err
+    with pytest.raises(InvalidInput, match="is private"):
+        project.memory.propose("task", "T", f"See [[{mine.id}]]")
+    assert project.git("status", "--porcelain") == ""
+    assert waiting.id not in project.read(project.memory.propose("task", "Linked", links=[waiting.id]).path)
+    dispute = project.memory.propose_change(shared.id, "dispute", "Doubt")
+    assert "in place" in project.run("review", "--approve", dispute.id, "--scope", "local", code=1).err

@@ -22,6 +22,8 @@ Examples:
   devcontext review
 """
 
+_MEANT = {"approve": "review --approve", "reject": "review --reject", "help": "--help", "find": "ask", "rm": "delete"}
+
 
 class App(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -37,7 +39,7 @@ class App(click.Group):
         if args[0] not in COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            near = get_close_matches(args[0], COMMANDS, 2)
+            near = [_MEANT[args[0]]] if args[0] in _MEANT else get_close_matches(args[0], COMMANDS, 2)
             ctx.fail(f"No such command {args[0]!r}." + f" Did you mean {' or '.join(near)}?" * bool(near))
         return super().resolve_command(ctx, args)
 
@@ -52,6 +54,10 @@ class App(click.Group):
             return super().invoke(ctx)
         except DevContextError as error:
             console.fail(error, as_json=wants_json)
+        except click.UsageError as error:
+            if "unexpected extra argument" in error.message:
+                raise click.UsageError(f"{error.message}. Put text of several words in quotes.", error.ctx) from None
+            raise
         except BrokenPipeError:
             raise
         except OSError as error:

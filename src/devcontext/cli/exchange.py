@@ -107,7 +107,8 @@ def export(
       devcontext export --format mermaid --type decision
     """
     form = form or _FORMAT_OF.get(output.suffix.lower() if output else "", "json")
-    exchange = options.memory().exchange
+    memory = options.memory()
+    exchange = memory.exchange
     usual = [exchange.default_scope] if form == "mermaid" else []
     archive = exchange.export(scopes=scopes or usual, types=types, tags=tags)
     if form == "mermaid":
@@ -129,6 +130,8 @@ def export(
     console.warn(archive.warnings)
     if private:
         console.note(f"This includes {counted(private, 'private memory')}. `--scope project` leaves them out.")
+        if is_saved and options.given_path(output or "").resolve().is_relative_to(memory.root):
+            console.warn([f"{output} is in the work tree, where `git add -A` would commit that private memory."])
     if as_json:
         result = {"path": output} if is_saved else json.loads(text) if form == "json" else {"text": text}
         console.emit({"status": "degraded" if archive.warnings else "ok", "data": data.plain(result), "meta": meta})

@@ -97,10 +97,8 @@ def activate(name: str, client: str, as_json: bool) -> None:
 def deactivate(client: str, as_json: bool) -> None:
     """The kill switch: deny everything, at once, until a grant is activated or reset."""
     grants = options.memory().grants
-    grants.deactivate(client)
-    console.report(
-        as_json, grants.assignments(), line(f"Memory is off for {_who(client)}. `devcontext grant reset` undoes this.")
-    )
+    off = grants.deactivate(client)
+    console.report(as_json, grants.assignments(), line(f"Memory is off for {_who(client)}. {off.undo} undoes this."))
 
 
 @grant.command()

@@ -61,7 +61,11 @@ def context(task: tuple[str, ...], files: tuple[str, ...], budget: int, until: s
       devcontext context "refactor webhook processing" -f src/webhook.py
     """
     limits.require_budget(budget)
-    _reply(options.memory().context(" ".join(task), files=files, until=until), budget, as_json)
+    _reply(
+        options.memory().context(" ".join(task), files=files, until=until, limit=limits.entries_within(budget)),
+        budget,
+        as_json,
+    )
 
 
 @click.command()
@@ -77,7 +81,9 @@ def file_context(paths: tuple[str, ...], budget: int, commits: bool, as_json: bo
       devcontext file-context src/webhook.py
     """
     limits.require_budget(budget)
-    _reply(options.memory().file_context(paths, commits=commits), budget, as_json)
+    _reply(
+        options.memory().file_context(paths, limit=2 * limits.entries_within(budget), commits=commits), budget, as_json
+    )
 
 
 @click.command()

@@ -73,9 +73,9 @@ def edit(memory_id: str, as_json: bool, **fields: Any) -> None:
 
 
 def edit_file(memory: Memory, name: str) -> Entry:
-    text, seen = memory.file_text(name)
+    text, seen = memory.files.text(name)
     suffix = ".json" if text.lstrip().startswith("{") else ".md"
-    return typing_in.with_editor(text, suffix, lambda new: memory.rewrite(name, new, seen=seen))
+    return typing_in.with_editor(text, suffix, lambda new: memory.files.rewrite(name, new, seen=seen))
 
 
 @click.command()
@@ -91,10 +91,10 @@ def supersede(memory_id: str, title: str | None, content: str | None, as_json: b
       devcontext supersede 7k3m "Deduplicate in the queue" -c "The guard moved to the consumer."
     """
     memory = options.memory()
-    old = memory.get(memory_id)
+    old = memory.files.get(memory_id)
 
     def save(text: str) -> Entry:
-        return memory.supersede(old.id, title or old.title, text, **_given(fields))
+        return memory.supersede(memory_id, title or old.title, text, **_given(fields))
 
     console.done(as_json, f"Superseded {old.id} with", typing_in.with_content(content, save, old.content))
 

@@ -95,6 +95,7 @@ def _decide(
     approved = {each.id: each for each in map(memory.candidate, approve)}
     if both := approved.keys() & rejected.keys():
         raise click.UsageError(f"{min(both)} cannot be both approved and rejected.")
+    named = set(approved)
     if rest:
         approved |= {each.id: each for each in memory.candidates() if each.id not in rejected}
     results: list[Entry] = []
@@ -103,8 +104,10 @@ def _decide(
         try:
             if candidate.id in rejected:
                 results.append(memory.reject(candidate.id, reason, seen=candidate.digest))
-            else:
+            elif candidate.id in named:
                 results.append(memory.approve(candidate.id, scope=scope, seen=candidate.digest))
+            else:
+                results.append(walk.approve_unseen(memory, candidate, scope))
         except DevContextError as error:
             errors.append(str(error))
             console.note(f"Error: {error}")

@@ -1,10 +1,14 @@
 """Commands about the memory as a whole."""
 
 import json
+from contextlib import suppress
 
 import click
 
 from devcontext.cli import console, options
+from devcontext.cli.walk import lost_note
+from devcontext.errors import DevContextError
+from devcontext.memory import Memory
 from devcontext.project.status import Status
 from devcontext.render import entries, replies
 from devcontext.render.safety import counted, line
@@ -22,16 +26,17 @@ def status(repos: bool, as_json: bool) -> None:
     Example:
       devcontext status
     """
-    project = options.memory().project
+    memory = options.memory()
+    project = memory.project
     if repos:
         found = project.repositories()
         lines = [f"{line(each.path, 1_000)}  ({each.scope or 'its memory is gone'})" for each in found]
         return console.report(as_json, found, "\n".join(lines) or "You have not run `devcontext init` anywhere yet.")
     state = project.status()
-    return console.report(as_json, state, _describe(state), status="degraded" if state.problems else "ok")
+    return console.report(as_json, state, _describe(state, memory), status="degraded" if state.problems else "ok")
 
 
-def _describe(state: Status) -> str:
+def _describe(state: Status, memory: Memory) -> str:
     lines = [
         line(state.root, 1_000),
         f"Memories: {replies.totals(state.by_type) or 'none yet'}" + f"; {state.closed:,} closed" * bool(state.closed),
@@ -41,7 +46,12 @@ def _describe(state: Status) -> str:
         lines.append(f"Scopes: {scopes}. No clone or push backs up local and user memory; `devcontext export` does.")
     oldest = f", the oldest from {state.oldest_candidate[:10]}" * bool(state.oldest_candidate)
     waiting = f"{counted(state.candidates, 'candidate')}{oldest}. Run `devcontext review`."
-    lines.append(f"Waiting: {waiting if state.candidates else 'nothing'}")
+    lines.append(f"Waiting: {waiting if state.candidates else 'nothing.'}{lost_note(memory)}")
+    with suppress(DevContextError):
+        if assignments := memory.grants.assignments():
+            lines.append(
+                line("Grants: " + "; ".join(f"{a.grant or 'SWITCHED OFF'} for {a.clients}" for a in assignments))
+            )
     if state.stale:
         among = f" of the newest {state.judged}" * (state.judged < state.memories)
         lines.append(f"Code has changed under {counted(state.stale, 'memory')}{among}. Run `devcontext verify`.")

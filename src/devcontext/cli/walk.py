@@ -9,7 +9,7 @@ from devcontext.errors import Conflict, DevContextError, NotFound
 from devcontext.memory import Memory
 from devcontext.records.vocabulary import SCOPES
 from devcontext.render import previews
-from devcontext.render.safety import line
+from devcontext.render.safety import counted, line
 from devcontext.search.results import Entry
 
 _BATCH = 200
@@ -20,7 +20,7 @@ def walk(memory: Memory, scope: str) -> None:
     waiting = memory.candidates()
     console.warn(waiting.warnings)
     if not waiting:
-        console.say(waiting.reason)
+        console.say(waiting.reason + lost_note(memory))
         return
     tally: Counter[str] = Counter()
     for at, candidate in enumerate(waiting):
@@ -28,13 +28,18 @@ def walk(memory: Memory, scope: str) -> None:
         key = _decide(memory, candidate.id, scope, tally)
         if key == "a":
             for other in in_batches(memory, waiting[at + 1 :]):
-                _approve_unseen(memory, other, scope, tally)
+                _approve_next(memory, other, scope, tally)
         if key in ("a", keys.QUIT):
             break
     left = memory.candidates(limit=1).total
     console.say(f"\n{tally['approved']} approved, {tally['rejected']} rejected, {left} still waiting.")
     if tally["shared"]:
         console.say("Commit .devcontext/ to share them with the team.")
+
+
+def lost_note(memory: Memory) -> str:
+    count = len(memory.lost_candidates())
+    return f" {counted(count, 'candidate')} went missing: `devcontext review --lost` brings that back." * bool(count)
 
 
 def in_batches(memory: Memory, candidates: Sequence[Entry]) -> Iterator[Entry]:
@@ -82,9 +87,16 @@ def _decide(memory: Memory, name: str, scope: str, tally: Counter[str]) -> str:
             return key
 
 
-def _approve_unseen(memory: Memory, candidate: Entry, scope: str, tally: Counter[str]) -> None:
+def approve_unseen(memory: Memory, candidate: Entry, scope: str) -> Entry:
+    """Approving in bulk leaves a change whose target is no longer what its author saw."""
+    for warning in memory.candidate(candidate.id).warnings if candidate.action else ():
+        raise Conflict(f"{candidate.id} needs a look: {warning.rstrip('.')}", "Decide on it in `devcontext review`")
+    return memory.approve(candidate.id, scope=scope, seen=candidate.digest)
+
+
+def _approve_next(memory: Memory, candidate: Entry, scope: str, tally: Counter[str]) -> None:
     try:
-        _count(memory.approve(candidate.id, scope=scope, seen=candidate.digest), tally)
+        _count(approve_unseen(memory, candidate, scope), tally)
         console.say(f"Approved [{candidate.id}] {line(candidate.title)}")
     except DevContextError as error:
         console.note(f"Left in the queue: {error}")

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from devcontext.errors import DevContextError, InvalidInput
-from devcontext.exchange.origin import real_path
 from devcontext.records import dates
 from devcontext.records.model import Record, filled
 from devcontext.review import queue
@@ -16,7 +15,7 @@ from devcontext.search.view import View
 from devcontext.store import disk
 from devcontext.store.folder import CONFIRMATIONS
 from devcontext.store.receipts import Receipt
-from devcontext.store.workspace import OVERVIEW, Workspace, find_root
+from devcontext.store.workspace import OVERVIEW, Workspace, find_root, real_path
 
 FORMAT, VERSION = "devcontext", 1
 

@@ -69,7 +69,7 @@ class Planner:
         self._first_to_say: dict[object, Step] = {}
 
     def plan(self, item: Item) -> Step:
-        options, default = self._options, self._view.workspace.default_scope
+        options, default = self._options, self._view.workspace.destination
         step = Step(item, item.record, item.scope or options.scope or default)
         try:
             if item.key in self._steps:

@@ -38,7 +38,9 @@ def search(call: Call, query: str, type: str = "", limit: int = 10, **filters: A
 
 
 def get_related_context(call: Call, task: str, budget: int = limits.REPLY_CHARACTERS, **files: Any) -> Reply:
-    return replies.memories(call.memory.context(task, **files), budget, more="Raise `budget` to see them.")
+    limits.require_budget(budget)
+    found = call.memory.context(task, limit=limits.entries_within(budget), **files)
+    return replies.memories(found, budget, more="Raise `budget` to see them.")
 
 
 def get_file_context(call: Call, files: list[str]) -> Reply:

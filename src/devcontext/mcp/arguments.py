@@ -8,9 +8,12 @@ from typing import Any
 from devcontext.errors import InvalidInput
 from devcontext.mcp.tools import PROJECT_PATH, Tool
 from devcontext.records import keys
+from devcontext.records.scalars import split_list
 
 # Names that the file format or a neighbouring tool uses for the same thing.
 _ALSO = {"related_files": "files", "file": "files", "files_changed": "files", "id": "ids", "status": "outcome"}
+# In a bare string for one of these, a comma separates items.
+_SPLIT = ("files", "tags", "links")
 
 
 def normalized(name: str, tool: Tool, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -21,6 +24,8 @@ def normalized(name: str, tool: Tool, given: Mapping[str, Any]) -> dict[str, Any
             raise InvalidInput(f"{name} has no argument {written[:60]!r}", f"It takes: {', '.join(schemas)}")
         if value is not None and (value != "" or schemas[key]["type"] == "string"):
             try:
+                if key in _SPLIT and isinstance(value, str) and not value.lstrip().startswith("["):
+                    value = split_list(value, ",\n")
                 found[key] = _READERS[schemas[key]["type"]](value)
             except (ValueError, OverflowError):
                 raise InvalidInput(

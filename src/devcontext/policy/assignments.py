@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -21,20 +22,37 @@ T = TypeVar("T")
 
 FILE = "active-grants.json"
 EVERY_CLIENT = "*"
+# A client also answers to the name that `install` knows its agent by.
+_AGENTS = {
+    "codex-mcp-client": "codex",
+    "cursor-vscode": "cursor",
+    "gemini-cli-mcp-client": "gemini",
+    "visual studio code": "vscode",
+    "windsurf-client": "windsurf",
+    "claude-ai": "claude-desktop",
+    "antigravity-client": "antigravity",
+}
 
 
 class Assignment(NamedTuple):
-    """`grant` is empty for clients that are switched off."""
+    """`grant` is empty for clients that are switched off, and `was` is then the grant that they had."""
 
     clients: str
     grant: str
     since: str
+    was: str = ""
+
+    @property
+    def undo(self) -> str:
+        """What puts switched-off clients back as they were."""
+        return self.command(f"activate {self.was}" if self.was else "reset")
 
     def command(self, verb: str) -> str:
         """What a person runs to change this assignment."""
         import shlex
 
-        which = "" if self.clients == EVERY_CLIENT else f" --client {shlex.quote(self.clients)}"
+        # A bare `reset` would also forget every other assignment.
+        which = "" if self.clients == EVERY_CLIENT and verb != "reset" else f" --client {shlex.quote(self.clients)}"
         return f"`devcontext grant {verb}{which}`"
 
 
@@ -79,15 +97,15 @@ class Grants:
         self._save(lambda: [*self._others(assignment.clients), assignment])
         return Access(grant, assignment, dates.iso(ends))
 
-    def deactivate(self, clients: str = EVERY_CLIENT) -> None:
-        """Deny these clients everything, whatever narrower assignments they had and whatever state the files are in."""
-        off = Assignment(_pattern(clients), "", dates.now())
-        if off.clients == EVERY_CLIENT:
-            self._save(lambda: [off])
-        else:
-            self._save(
-                lambda: [*(a for a in self._others(off.clients) if not fnmatchcase(a.clients, off.clients)), off]
-            )
+    def deactivate(self, clients: str = EVERY_CLIENT) -> Assignment:
+        """Deny these clients everything, whatever state the files are in. Narrower assignments wait underneath."""
+        before: list[Assignment] = []
+        with suppress(UnreadableFile):
+            before = self.assignments()
+        was = next((each.grant or each.was for each in before if each.clients == _pattern(clients)), "")
+        off = Assignment(_pattern(clients), "", dates.now(), was)
+        self._save(lambda: [*(self._others(off.clients) if before else ()), off])
+        return off
 
     def reset(self, clients: str | None = None) -> None:
         """Forget one assignment, or all of them."""
@@ -106,8 +124,7 @@ class Grants:
         if assignment is None:
             return None
         if not assignment.grant:
-            fix = f"The user can run {assignment.command('activate read-only')} or {assignment.command('reset')}"
-            raise Denied("The user has switched memory off for this client", fix)
+            raise Denied("The user has switched memory off for this client", f"The user can run {assignment.undo}")
         if assignment.grant not in defined:
             fix = f"The user can define it again, or run {assignment.command('activate read-only')}"
             raise Denied(f"The active grant, {assignment.grant}, is no longer in {self.path}", fix)
@@ -132,7 +149,7 @@ class Grants:
 
         folder = self._workspace.writable("user").folder
         with locked(folder):
-            state = {each.clients: {"grant": each.grant, "since": each.since} for each in change()}
+            state = {each.clients: {"grant": each.grant, "since": each.since, "was": each.was} for each in change()}
             disk.write_atomically(folder / FILE, jsontext.dumps(state).encode())
 
     def _load(self, name: str, parse: Callable[[str], T], absent: T) -> T:
@@ -166,7 +183,12 @@ def _parse(text: str) -> list[Assignment]:
     fix = "Start again with `devcontext grant reset`"
     try:
         return [
-            Assignment(clients.casefold(), str(each["grant"]), dates.iso(dates.seconds_of(str(each["since"]))))
+            Assignment(
+                clients.casefold(),
+                str(each["grant"]),
+                dates.iso(dates.seconds_of(str(each["since"]))),
+                str(each.get("was", "")),
+            )
             for clients, each in jsontext.load_object(text).items()
         ]
     except UnreadableFile as error:
@@ -184,7 +206,12 @@ def _specificity(assignment: Assignment) -> tuple[bool, int]:
 
 def _choose(assignments: list[Assignment], client: str) -> Assignment | None:
     name = client.casefold()
-    matching = sorted((a for a in assignments if fnmatchcase(name, a.clients)), key=_specificity, reverse=True)
+    fitting = [
+        each for each in assignments if any(fnmatchcase(n, each.clients) for n in (name, _AGENTS.get(name, name)))
+    ]
+    # They are in the order they were made, and switching off overrules all that came before it.
+    last_off = max((at for at, each in enumerate(fitting) if not each.grant), default=0)
+    matching = sorted(fitting[last_off:], key=_specificity, reverse=True)
     if len(matching) > 1 and _specificity(matching[0]) == _specificity(matching[1]):
         first, second = matching[:2]
         fix = f"The user can run {Assignment(name, '', '').command(f'activate {first.grant or second.grant}')}"

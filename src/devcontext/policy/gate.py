@@ -3,18 +3,15 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from devcontext.errors import Denied, DevContextError
 from devcontext.policy.assignments import Access, Grants
 from devcontext.policy.audit import ALLOWED, DENIED, Audit, Event
-from devcontext.policy.grants import Grant
-from devcontext.policy.redaction import Placeholders, Redactor
+from devcontext.policy.redaction import Placeholders
+from devcontext.policy.screen import GrantScreen
 from devcontext.records import dates, limits, secrets
 from devcontext.records.text import one_line
-from devcontext.search.index.snapshot import Snapshot
 from devcontext.search.library import Library
-from devcontext.store.workspace import Workspace
 
 _LOGGED_CHARACTERS = 300
 
@@ -26,30 +23,6 @@ class Visitor:
         self.client = one_line(client)[:80] or "unknown"
         self.id = os.urandom(6).hex()
         self.placeholders = Placeholders()
-
-
-class _Screen:
-    def __init__(self, grant: Grant, placeholders: Placeholders) -> None:
-        self._grant = grant
-        self.redacts = bool(grant.redact)
-        self._redactor = Redactor(grant.redact, placeholders) if grant.redact else None
-
-    def allows_scope(self, scope: str) -> bool:
-        return scope in self._grant.scopes
-
-    def redact(self, value: Any) -> Any:
-        return self._redactor.redact(value) if self._redactor else value
-
-    def narrow(self, snapshot: Snapshot, workspace: Workspace) -> Snapshot:
-        """Hidden rows are dead rows, so not even the rarity of a word tells of them."""
-        key = "screened", self._grant.scopes, self._grant.exclude_tags
-        if key not in snapshot.memo:
-            hidden = [row for tag in self._grant.exclude_tags for row in snapshot.rows("tag", tag.casefold())]
-            # Receipts stay: rejections of project candidates are kept locally, and their author must hear of them.
-            closed = (store.key for store in workspace.stores.values() if not self.allows_scope(store.scope))
-            hidden += [row for name in closed for row in snapshot.rows("store", name)]
-            snapshot.memo[key] = snapshot.without(hidden) if hidden else None
-        return snapshot.memo[key] or snapshot
 
 
 class Gate:
@@ -76,7 +49,7 @@ class Gate:
             try:
                 access = self._grants.access(visitor.client)
                 if access:
-                    screen = library.screen = _Screen(access.grant, visitor.placeholders)
+                    screen = library.screen = GrantScreen(access.grant, visitor.placeholders)
                     self._require(access, tool)
                 action = ALLOWED
                 text, found = answer(access)
@@ -109,7 +82,7 @@ class Gate:
                 raise Denied(f"The grant {grant.name} does not allow {wanted}", fix)
 
 
-def _loggable(query: str, screen: _Screen | None) -> str:
+def _loggable(query: str, screen: GrantScreen | None) -> str:
     text = secrets.mask(query[: limits.QUERY_CHARACTERS], [])
     with suppress(Denied):
         return one_line(screen.redact(text) if screen else text)[:_LOGGED_CHARACTERS]

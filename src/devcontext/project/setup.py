@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from devcontext.config import FORMAT_VERSION
 from devcontext.errors import UnreadableFile
-from devcontext.project import registry, stack
+from devcontext.project import registry, settings, stack
 from devcontext.records import jsontext
 from devcontext.store import writer
 from devcontext.store.folder import CANDIDATES
@@ -37,6 +37,9 @@ def init(workspace: Workspace, local: bool) -> Setup:
         missing = [name for name in wanted if not os.path.lexists(store.folder / name)]
         for name in missing:
             writer.put(store, name, wanted[name].encode(errors="replace"))
+    # Otherwise new memories would go into the work tree as soon as a branch brought a .devcontext/ with it.
+    if local or workspace.clone_settings().default_scope:
+        settings.change(workspace, "default_scope", "local" if local else None)
     registry.remember(workspace)
     created = tuple(map(store.shown, missing))
     return Setup(str(workspace.root), store.scope, created, tuple(stack.detect(workspace.root)), bool(workspace.git))

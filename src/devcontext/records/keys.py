@@ -25,6 +25,7 @@ _ALIASES = {
     "files_changed": "related_files",
     "commits": "related_commits",
     "tag": "tags",
+    "pin": "pinned",
     "trigger": "triggers",
     "date": "created_at",
     "created": "created_at",

@@ -36,6 +36,11 @@ def require_path(path: str) -> None:
     require_within(len(path), PATH_CHARACTERS, "A path", "characters", "Give one path or glob an entry")
 
 
+def entries_within(budget: int) -> int:
+    """About the most entries that a reply can show, so that no more are looked up."""
+    return max(10, budget // 600)
+
+
 def require_budget(budget: int) -> None:
     if not SMALLEST_REPLY_CHARACTERS <= budget <= LARGEST_REPLY_CHARACTERS:
         raise InvalidInput(

@@ -56,7 +56,8 @@ def drift(state: AnchorState) -> str:
     if state.freshness == "changed":
         place = f", now {state.moved_to}," * bool(state.moved_to)
         return f"CHANGED: {state.anchor}{place} has changed since this was confirmed{why}. Check it against the code."
-    return f"GONE: {state.anchor} no longer exists{why}. This may be out of date." * (state.freshness == "gone")
+    why = why * ("exist" not in why)
+    return f"GONE: {state.anchor} is not in the code{why}. This may be out of date." * (state.freshness == "gone")
 
 
 def head(entry: Entry, *, whole: bool = False) -> str:

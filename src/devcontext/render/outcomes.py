@@ -1,7 +1,9 @@
 """What became of a proposal or a report, in words for whoever made it."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
+from devcontext.records import limits
 from devcontext.render.safety import line
 from devcontext.review.feedback import Feedback
 from devcontext.review.staging import Staged
@@ -23,6 +25,10 @@ def staged(all_staged: Sequence[Staged]) -> str:
         )
         lines += [f"  {line(note, 500)}" for note in each.notes[:_MOST_NOTES]]
     is_waiting = any(each.outcome == "staged" for each in all_staged)
+    # Findings of one session share their files, and so their notes.
+    lines, room = list(dict.fromkeys(lines)), limits.REPLY_CHARACTERS - 200
+    fitting = sum(size <= room for size in accumulate(len(each) + 1 for each in lines))
+    lines[fitting:] = [f"{len(lines) - fitting} more lines left out."] * (fitting < len(lines))
     return "\n".join(lines + ["Nothing is recalled until a person approves it with `devcontext review`."] * is_waiting)
 
 

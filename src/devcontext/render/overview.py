@@ -30,7 +30,7 @@ def project(overview: Overview, access: Access | None, recent_work: str = "") ->
     head.append(f"Memories: {replies.totals(overview.counts) or 'none yet'}.")
     after = "".join(f"\n{line(note, 400)}" for note in (allowance(access), *overview.warnings[:2]))
     sections = (
-        Section("Pinned", Results(overview.pinned), 0.6, None),
+        Section("Pinned", overview.pinned, 0.6, None),
         Section("Open tasks", overview.tasks, 0.5, 120),
         Section("Latest decisions and conventions", overview.decisions, 1.0, 120),
     )

@@ -7,6 +7,7 @@ from devcontext.errors import InvalidInput
 from devcontext.records import dates, files
 from devcontext.records.model import Record, linked_ids
 from devcontext.review import drafts
+from devcontext.review.privacy import require_shareable, shareable
 from devcontext.search.claims import title_key
 from devcontext.search.filters import Filters
 from devcontext.search.results import Entry
@@ -57,18 +58,19 @@ def consequences(view: View, record: Record, scope: str) -> list[Update]:
     return updates
 
 
-def shareable(view: View, ids: tuple[str, ...], scope: str) -> tuple[str, ...]:
-    """`ids` without those of private memories, if they are bound for a tracked file."""
-    rows_of = view.snapshot.rows_of
-    return tuple(each for each in ids if scope != "project" or all(view.scope(row) == scope for row in rows_of(each)))
-
-
 def add(view: View, type_name: str, title: str, content: str, scope: str, given: Mapping[str, Any]) -> Written:
     scope = drafts.destination(view, scope)
     record = drafts.draft(view, type_name, title, content, given)
     record.author = record.author or view.person
     record.authority = record.authority or "user_confirmed"
-    return create(view, record, scope)
+    require_shareable(view, record, scope)
+    written = create(view, record, scope)
+    if record.type == "convention" and not (record.related_files or record.pinned or record.triggers):
+        tip = (
+            "It names no file, so agents get it only when a task has its words. Pin it to start every session with it."
+        )
+        return written._replace(advice=(*written.advice, tip))
+    return written
 
 
 def create(view: View, record: Record, scope: str) -> Written:
@@ -92,7 +94,12 @@ def namesakes(view: View, record: Record) -> list[str]:
 
 
 def supersede(view: View, memory_id: str, title: str, content: str, scope: str, given: Mapping[str, Any]) -> Written:
-    row = view.find(memory_id)
+    row = view.only(memory_id)
+    old = view.snapshot.record(row)
+    if not content.strip() and title.strip() in ("", old.title):
+        raise InvalidInput(
+            f"The new memory says nothing that {old.id} does not", "Give a new title or text, or retire it"
+        )
     fields = inherited(view, row, given)
     return add(view, fields.pop("type"), title, content, scope or view.scope(row), fields)
 
@@ -105,4 +112,4 @@ def inherited(view: View, row: int, given: Mapping[str, Any]) -> dict[str, Any]:
         raise InvalidInput(f"{old.id} is already superseded by {name}", f"Supersede {name} instead")
     places = [f"{view.workspace.root}/{each.moved_to or each.anchor}" for each in view.judge(old, view.scope(row))]
     kept = {"type": old.type, "files": places, "tags": old.tags, "triggers": old.triggers, "pinned": old.pinned}
-    return kept | {key: value for key, value in given.items() if value} | {"supersedes": [old.id]}
+    return kept | {key: value for key, value in given.items() if value or value is False} | {"supersedes": [old.id]}

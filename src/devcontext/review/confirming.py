@@ -12,7 +12,7 @@ from devcontext.store.receipts import Receipt
 
 
 def confirm(view: View, memory_id: str) -> Written:
-    row = view.find(memory_id)
+    row = view.only(memory_id)
     document = view.document(row)
     record = document.record
     if not record.related_files or document.store.scope == "user":
@@ -36,6 +36,8 @@ def outcome(view: View, memory_id: str) -> Entry:
     entry = view.entry(view.find(memory_id))
     if gone := ", ".join(each.anchor for each in entry.anchors if each.freshness == "gone"):
         entry.warnings = (f"{gone} cannot be found, and was not confirmed. Change it with `devcontext edit`.",)
+    if entry.status == "disputed":
+        entry.warnings += (f"It is still disputed. `devcontext edit {entry.id} --status active` ends that.",)
     for each in entry.anchors:
         if each.freshness == "changed" and each.moved_to:
             fix = "`devcontext review --stale` or `devcontext edit` can point the memory at it"

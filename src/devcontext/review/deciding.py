@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from devcontext.errors import InvalidInput, NotFound
+from devcontext.errors import Conflict, InvalidInput, NotFound
 from devcontext.records import dates, files, vocabulary
 from devcontext.records.model import CANDIDATE_KEYS, Record
 from devcontext.records.text import one_line
-from devcontext.review import authoring, confirming, drafts, editing, lost, queue
+from devcontext.review import authoring, confirming, drafts, editing, lost, privacy, queue
 from devcontext.review.authoring import Written
 from devcontext.search.view import View
 from devcontext.store import writer
 from devcontext.store.folder import REJECTED, Document, Store
-from devcontext.store.receipts import Receipt
+from devcontext.store.receipts import Receipt, tag_hash
 
 
 def approve(view: View, name: str, seen: str | None, scope: str) -> Written:
@@ -19,13 +19,28 @@ def approve(view: View, name: str, seen: str | None, scope: str) -> Written:
     candidate, identity = authoring.update_of(view, row, {})
     editing.require_unchanged(candidate, seen)
     copies = _copies(view, candidate.record)
+    advice = _check_target(view, candidate.record, scope)
+    scope = scope or candidate.record.scope or candidate.store.scope * (candidate.store.scope == "project")
     with lost.removing(view) as doomed:
         if queue.is_change(candidate.record):
             written = _apply(view, candidate)
         else:
-            written = _admit(view, candidate, identity, drafts.destination(view, scope or candidate.record.scope))
+            written = _admit(view, candidate, identity, drafts.destination(view, scope))
         doomed += [copy for copy in copies if copy != (written.document.store, written.document.name)]
-    return written
+    return written._replace(advice=(*written.advice, *advice))
+
+
+def _check_target(view: View, record: Record, scope: str) -> list[str]:
+    """Refuse a change that events have overtaken, and say if its target is not what its author saw."""
+    snapshot, fix = view.snapshot, "Reject it"
+    for row in snapshot.rows_of(record.target)[:1] if record.action != vocabulary.UPDATE else ():
+        if scope and queue.is_change(record) and drafts.destination(view, scope) != view.scope(row):
+            raise InvalidInput(f"{record.id} changes a {view.scope(row)} memory in place", "Approve it without a scope")
+        for successor in view.successors(record.target):
+            raise Conflict(f"{record.target} is already superseded by {snapshot.ids[successor]}", fix)
+        if record.action == "dispute" and snapshot.statuses[row] in vocabulary.HISTORY_STATUSES:
+            raise Conflict(f"{record.target} is {snapshot.statuses[row]}, and a dispute would bring it back", fix)
+    return queue.target_notes(view, record)
 
 
 def _admit(view: View, candidate: Document, identity: dict[str, Any], scope: str) -> Written:
@@ -37,7 +52,7 @@ def _admit(view: View, candidate: Document, identity: dict[str, Any], scope: str
     changes = identity | dict.fromkeys(CANDIDATE_KEYS) | {"approved_by": view.person, "approved_at": dates.now()}
     changes["fingerprints"] = drafts.fingerprints(view, record, scope)
     for key in ("links", "supersedes"):
-        if (shared := authoring.shareable(view, getattr(record, key), scope)) != getattr(record, key):
+        if (shared := privacy.shareable(view, getattr(record, key), scope)) != getattr(record, key):
             changes[key] = shared
     stated = files.read_values(candidate.name, candidate.text)[0]
     changes |= {key: getattr(record, key) for key in ("type", "title") if key not in stated}
@@ -90,6 +105,7 @@ def reject(view: View, name: str, reason: str, seen: str | None) -> Written:
     # No name and no time: two people who reject one candidate alike then write the same file, which merges.
     signature = ("", "") if store.scope == "project" else (view.person, dates.now())
     receipt = Receipt(record.id, *signature, *queue.hashes(record), one_line(reason))
+    receipt = receipt._replace(scope=record.scope, tag_hashes=" ".join(map(tag_hash, record.tags)))
     with lost.removing(view) as doomed:
         kinds = writer.write_receipt(store, f"{REJECTED}/{record.id}.json", receipt._asdict())
         doomed += copies

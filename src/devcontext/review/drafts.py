@@ -65,7 +65,7 @@ def draft(view: View, type_name: str, title: str, content: str, given: Mapping[s
 
 
 def destination(view: View, scope: str) -> str:
-    return vocabulary.require_one_of(scope, vocabulary.SCOPES, "scope") if scope else view.workspace.default_scope
+    return vocabulary.require_one_of(scope, vocabulary.SCOPES, "scope") if scope else view.workspace.destination
 
 
 def fingerprints(view: View, record: Record, scope: str) -> dict[str, str]:

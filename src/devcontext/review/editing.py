@@ -7,20 +7,26 @@ from devcontext.errors import Conflict, InvalidInput
 from devcontext.records import dates, files, vocabulary
 from devcontext.records.text import digest, one_line
 from devcontext.review import drafts, lost
-from devcontext.review.authoring import Update, Written, consequences, shareable, update_of
+from devcontext.review.authoring import Update, Written, consequences, update_of
+from devcontext.review.privacy import require_shareable, shareable
 from devcontext.search.view import View
 from devcontext.store import writer
 from devcontext.store.folder import Document
 
 
 def edit(view: View, memory_id: str, given: Mapping[str, Any]) -> Written:
-    row = view.find(memory_id)
+    row = view.only(memory_id)
     scope, changes = view.scope(row), drafts.cleaned(view, given)
     old = view.snapshot.record(row)
     if "status" in changes:
         changes["status"] = vocabulary.status_of(changes["status"], old.type)
     changes = {key: value for key, value in changes.items() if getattr(old, key) != value}
     new = old.replace(**changes)
+    if changes.keys() & {"content", "supersedes"}:
+        require_shareable(view, new, scope)
+    if "content" in changes and "title" not in files.read_values((was := view.document(row)).name, was.text)[0]:
+        # The title came from a heading in the text that is being replaced.
+        changes["title"] = new.title
     updates = consequences(view, new, scope) if changes.keys() & {"links", "supersedes", "content"} else []
     changes |= {key: shareable(view, changes[key], scope) for key in ("links", "supersedes") if key in changes}
     if "related_files" in changes:
@@ -74,7 +80,15 @@ def status_update(view: View, row: int, status: str, reason: str) -> Update:
 
 
 def set_status(view: View, memory_id: str, status: str, reason: str) -> Written:
-    return Written(status_update(view, view.find(memory_id), status, reason).apply())
+    update = status_update(view, view.only(memory_id), status, reason)
+    name = update.document.record.id
+    with lost.removing(view) as doomed:
+        document = update.apply()
+        # A proposal to do just this is settled, and would otherwise come back if the status changed again.
+        for row in view.snapshot.rows("target", name):
+            action = view.snapshot.record(row).action
+            doomed += [view.locate(row)] * (action != "supersede" and vocabulary.STATUS_AFTER.get(action) == status)
+    return Written(document)
 
 
 def file_text(view: View, name: str) -> tuple[str, str]:
@@ -84,4 +98,4 @@ def file_text(view: View, name: str) -> tuple[str, str]:
 
 def _memory_or_candidate(view: View, name: str) -> int:
     rows = view.snapshot.rows_of(name) or view.match(name, dict(enumerate(view.snapshot.ids)) | view.candidate_ids())
-    return next((row for row in rows if view.snapshot.ids[row]), rows[0]) if rows else view.find(name)
+    return rows[0] if rows and not any(view.snapshot.ids[row] for row in rows) else view.only(name)

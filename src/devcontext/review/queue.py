@@ -85,6 +85,18 @@ def find(view: View, name: str) -> int:
     raise NotFound(f"No candidate has the id {name!r}", "See what is waiting with `devcontext review --list`")
 
 
+def candidate(view: View, name: str) -> Entry:
+    entry = view.entry(find(view, name))
+    entry.warnings += tuple(target_notes(view, entry))
+    return entry
+
+
+def target_notes(view: View, record: Record) -> list[str]:
+    digests = [view.snapshot.payload(row)["digest"] for row in view.snapshot.rows_of(record.target)]
+    has_changed = digests and record.target_hash and record.target_hash not in digests
+    return [f"{record.target} has changed since this was proposed."] * bool(has_changed)
+
+
 def hashes(record: Record) -> tuple[str, str]:
     """What a rejection remembers: the whole claim, and its title."""
     if is_change(record):
@@ -113,8 +125,7 @@ def preview(view: View, name: str) -> Preview:
         notes += [f"Its target, {name}, does not exist on this branch."] * bool(name)
         return Preview(candidate, document.text, None, [], _similar(view, candidate), notes)
     target = view.entry(rows[0])
-    if candidate.target_hash and candidate.target_hash != target.digest:
-        notes.append(f"{target.id} has changed since this was proposed.")
+    notes += target_notes(view, candidate)
     if target.superseded_by:
         notes.append(f"{target.id} is already superseded by {', '.join(target.superseded_by)}.")
     return Preview(candidate, document.text, target, _diff(view, rows[0], candidate), [], notes)

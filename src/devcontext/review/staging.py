@@ -7,13 +7,14 @@ from devcontext.errors import Denied, InvalidInput
 from devcontext.records import dates, limits, names, vocabulary
 from devcontext.records.model import Record
 from devcontext.records.text import one_line
-from devcontext.review import authoring, drafts, editing, lost, queue
+from devcontext.review import authoring, drafts, editing, lost, privacy, queue
 from devcontext.search.claims import adds_nothing, claim_key, title_key
 from devcontext.search.filters import history_rows
 from devcontext.search.view import View
 from devcontext.store import writer
 from devcontext.store.feedback import FIRST_CONFIDENCE
 from devcontext.store.folder import CANDIDATES, Document
+from devcontext.store.receipts import Receipt
 
 # Two texts this long that agree word for word make one claim, whatever their titles.
 _TELLING_WORDS = 12
@@ -87,21 +88,26 @@ def stage(view: View, record: Record, scope: str, *, private: bool = False) -> S
     record, kinds = writer.masked(record)
     notes = [f"A secret was masked ({', '.join(dict.fromkeys(kinds))}). Rotate it if it is real."] * bool(kinds)
     claim, title = queue.hashes(record)
-    for receipt in view.snapshot.receipts("rejected-claim", claim):
+    for receipt in _rejections(view, "rejected-claim", claim):
         return Staged("rejected", receipt.id, record.title, notes=(f"It was {queue.rejection_note(receipt)}", *notes))
     queue_scope = "project" if scope == "project" and not private else "local"
     record.candidate, record.scope = True, "" if queue_scope == "project" else scope
-    record.links = authoring.shareable(view, record.links, scope)
+    privacy.require_shareable(view, record, queue_scope)
+    record.links = privacy.shareable(view, record.links, scope)
     if repeat := _repeat(view, record, scope, queue_scope):
         return repeat._replace(notes=(*repeat.notes, *notes))
     record.fingerprints = drafts.fingerprints(view, record, scope)
-    earlier = view.snapshot.receipts("rejected-title", title)[-1:]
+    earlier = _rejections(view, "rejected-title", title)[-1:]
     notes += [f"A proposal like it was {queue.rejection_note(receipt)}" for receipt in earlier]
     if not queue.is_change(record):
         notes += drafts.advice(view, record, scope) + authoring.namesakes(view, record)
     document = writer.create(view.workspace.writable(queue_scope), record, CANDIDATES)
     lost.keep_copy(view, document)
     return Staged("staged", record.id, record.title, document.path, tuple(notes))
+
+
+def _rejections(view: View, facet: str, key: str) -> list[Receipt]:
+    return [each for each in view.snapshot.receipts(facet, key) if not view.screen or view.screen.allows_receipt(each)]
 
 
 def _repeat(view: View, new: Record, scope: str, queue_scope: str) -> Staged | None:
@@ -112,6 +118,12 @@ def _repeat(view: View, new: Record, scope: str, queue_scope: str) -> Staged | N
         old = snapshot.record(row)
         store, name = view.locate(row)
         if (old.type == "session") != (new.type == "session"):
+            continue
+        # A summary is shown as this clone's hand-off, so it never folds into one that may have come from another.
+        is_committed = (
+            view.history and new.type == "session" and view.history.is_committed(view.heads, store.shown(name))
+        )
+        if is_committed or (old.outcome, old.author * bool(old.goal)) != (new.outcome, new.author * bool(new.goal)):
             continue
         if not old.candidate:
             # The team does not have what is only in a private memory.

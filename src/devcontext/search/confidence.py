@@ -8,11 +8,14 @@ from collections.abc import Iterable
 
 from devcontext.search.matching import CORRECTION, SMALLEST_STORE
 from devcontext.search.ranking import Hit, Ranking
+from devcontext.search.wordlists import commonplace
 
 # What a matched word counts for, before its topicality (0 to 1) is added. Stray words of an unrelated request do turn
 # up in some body; they are seldom what this store's titles and paths are about.
 ANY_WORD = 0.6
 WORD_ORDER = 0.5
+# A memory that has every subject of a request answers it, even if only in its body.
+WHOLE_REQUEST = 1.5
 # The fit that is needed in the smallest store, and in one of 10,000, where more words meet by chance.
 NEEDED_FIT = 0.8, 1.2
 # With an embedding model, this cosine is enough too.
@@ -35,7 +38,9 @@ def fit(ranking: Ranking, hit: Hit) -> float:
     for word in ranking.words:
         if strength := word.strengths.get(hit.row):
             found += word.rarity * strength * (ANY_WORD + word.topicality) * (CORRECTION if word.is_corrected else 1)
-    return found / math.sqrt(unit * asked) if asked else 0
+    subjects = [word for word in ranking.words if word.term not in commonplace()]
+    is_whole = subjects and all(hit.row in word.strengths for word in subjects)
+    return found * (WHOLE_REQUEST if is_whole else 1) / math.sqrt(unit * asked) if asked else 0
 
 
 def needed(bounds: tuple[float, float], count: int) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from devcontext.records.model import linked_ids
+from devcontext.records.vocabulary import find_type
 from devcontext.search import confidence
 from devcontext.search.filters import Filters, history_rows
 from devcontext.search.ranking import Hit, Ranking
@@ -33,6 +34,7 @@ def find(view: View, text: str, files: Sequence[str], filters: Filters, limit: i
             hits[hit.row] = hit
     entries = _weighed(ranking, ranking.in_order(list(hits.values())), limit)
     results = Results(entries, total=len(rows) + sum(row not in ranking.scores for row in hits))
+    results.strong = sum(not hit.is_weak for hit in hits.values())
     results.corrections = ranking.corrections
     if not entries:
         results.reason = _why_nothing(ranking, len(history))
@@ -92,4 +94,6 @@ def _why_nothing(ranking: Ranking, closed: int) -> str:
         return "Some memories match the words, but none passes the filters. Loosen the type, tags or dates."
     if not ranking.words:
         return "The query has no word to search by. Name a topic, an identifier or a file."
+    if name := find_type(ranking.text.lower().removeprefix("open ")):
+        return f"No memory has these words. To see those of the type {name}, list them by type."
     return "No memory has any of these words. Try other words, an identifier or a file."

@@ -9,7 +9,7 @@ from devcontext.records.text import with_lf
 from devcontext.search import recall
 from devcontext.search.filters import Filters
 from devcontext.search.index.rows import FLAG, IS_PINNED
-from devcontext.search.results import Entry, Results
+from devcontext.search.results import Results
 from devcontext.search.view import View
 from devcontext.store.workspace import OVERVIEW
 
@@ -23,7 +23,7 @@ class Overview:
 
     description: str
     counts: dict[str, int]
-    pinned: list[Entry]
+    pinned: Results
     tasks: Results
     decisions: Results
     warnings: list[str]
@@ -36,7 +36,7 @@ def overview(view: View) -> Overview:
     return Overview(
         _description(view),
         dict(sorted(Counter(snapshot.types[row] for row in live).items())),
-        view.entries(pinned[:_MOST_PINNED]),
+        Results(view.entries(pinned[:_MOST_PINNED]), total=len(pinned)),
         recall.listing(view, Filters(types=("task",)), _MOST_LISTED, 0),
         recall.listing(view, Filters(types=("decision", "convention")), _MOST_LISTED, 0),
         view.warnings(),

@@ -47,6 +47,7 @@ class Hit:
 class Ranking:
     def __init__(self, view: View, text: str, files: Sequence[str], filters: Filters) -> None:
         self.view = view
+        self.text = text
         self.filters = filters
         self.words, self.corrections = matching.words(view.snapshot, text, wordlists.synonyms(view.config.synonyms))
         self.phrases, self._only_phrases = matching.phrases(view.snapshot, text)

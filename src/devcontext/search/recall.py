@@ -36,7 +36,7 @@ def context(view: View, task: str, files: Sequence[str], filters: Filters, limit
     strong = sorted((entry for entry in results if not entry.weak), key=lambda entry: entry.type not in MUST_READ)
     if results and not strong:
         results.reason = "No memory fits this task well. A search lists the weak matches; naming the files helps too."
-    results.total = len(strong)
+    results.total = max(len(strong), results.strong if strong else 0)
     results[:] = strong
     return results
 
@@ -66,6 +66,11 @@ def file_context(view: View, files: Sequence[str], filters: Filters, limit: int,
         results.reason = _why_nothing_governs(view, paths)
     if with_commits and (git := view.workspace.git) and view.heads.head:
         results.commits = git.log([anchors.split_symbol(path)[0] for path in paths[:50]], f"-{_RECENT_COMMITS}")
+    if view.screen:
+        hide = view.screen.redact
+        results.commits = [
+            each._replace(author=hide(each.author), subject=hide(each.subject)) for each in results.commits
+        ]
     return _finished(view, results)
 
 

@@ -47,6 +47,8 @@ class Results(list[Entry]):
         super().__init__(entries)
         self.total = max(total, len(self))
         self.reason = reason
+        # How many of the best matches are not weak, those past the limit included.
+        self.strong = 0
         self.corrections: dict[str, str] = {}
         self.commits: list[Commit] = []
         # Why the answer may be incomplete: files that were withheld, or a model that is not ready.

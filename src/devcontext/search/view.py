@@ -1,6 +1,5 @@
 """The memory as one request sees it."""
 
-import itertools
 import os
 import re
 from collections.abc import Iterable
@@ -12,7 +11,7 @@ from devcontext.config import Config
 from devcontext.errors import InvalidInput, NotFound
 from devcontext.freshness.code import WorkTree
 from devcontext.records import dates
-from devcontext.records.model import SESSION_LISTS, Record, filled, linked_ids
+from devcontext.records.model import Record, filled
 from devcontext.records.text import digest
 from devcontext.search.embedder import Embedder
 from devcontext.search.index.rows import FLAG, IS_CANDIDATE
@@ -21,22 +20,19 @@ from devcontext.search.results import WORST_FIRST, AnchorState, Entry
 from devcontext.store.feedback import Report, confidence_after
 from devcontext.store.folder import CONFIRMATIONS, Document, Problem, Store
 from devcontext.store.history import MERGED, Heads, History
+from devcontext.store.receipts import Receipt
 from devcontext.store.workspace import Workspace
 
 _SHORTEST_ID = 3
-_REDACTED = (
-    *("title", "content", "goal", "status_reason", "author", "approved_by", "source", "tags", "triggers", "evidence"),
-    *SESSION_LISTS,
-)
 
 
 class Screen(Protocol):
     """What stands between the memory and an agent."""
 
-    redacts: bool
-
     def allows_scope(self, scope: str) -> bool: ...
     def narrow(self, snapshot: Snapshot, workspace: Workspace) -> Snapshot: ...
+    def allows_receipt(self, receipt: Receipt) -> bool: ...
+    def shown(self, entry: Entry, snapshot: Snapshot) -> Entry: ...
     def redact(self, value: Any) -> Any: ...
 
 
@@ -101,6 +97,15 @@ class View:
             raise NotFound(f"{name} is a candidate, not yet a memory", "Approve it with `devcontext review`")
         raise NotFound(f"No memory has the id {name!r}", "Search for it, or list the memories, to see the ids")
 
+    def only(self, name: str) -> int:
+        """Like `find`, for a change: it must not land in the wrong one of two files that share an id."""
+        row = self.find(name)
+        rows = self.snapshot.rows_of(name) or self.match(name, dict(enumerate(self.snapshot.ids)))
+        if len(rows) > 1:
+            paths = " and ".join(store.shown(each) for store, each in map(self.locate, rows[:3]))
+            raise InvalidInput(f"{name} could be {paths}", "Name the one that you mean by its path")
+        return row
+
     def candidate_ids(self) -> dict[int, str]:
         return {row: self.snapshot.payload(row)["record"]["id"] for row in self.snapshot.rows(FLAG, IS_CANDIDATE)}
 
@@ -109,8 +114,12 @@ class View:
         wanted = name.strip().strip("[]`").casefold()
         rows = [row for row, each in ids.items() if each and each.casefold() == wanted]
         if not rows and re.search(r"[/\\]|\.(md|json)$", wanted):
-            tail = "/" + wanted.replace("\\", "/").rpartition(".devcontext/")[2]
-            rows = [row for row, each in ids.items() if each and self.snapshot.keys[row].casefold().endswith(tail)]
+            wanted = wanted.replace("\\", "/").replace(
+                f"{self.workspace.root.as_posix().casefold()}/.devcontext", ".devcontext"
+            )
+            tail = "/" + wanted.lstrip("./")
+            rows = [row for row, each in ids.items() if each and self._shown(row).endswith(tail)]
+            rows = [row for row in rows if self._shown(row) == tail] or rows
         if not rows and len(wanted) >= _SHORTEST_ID:
             forms = ((row, each.casefold()) for row, each in ids.items())
             rows = [row for row, each in forms if each.endswith(wanted) or f"-{each}".find(f"-{wanted}") >= 0]
@@ -118,6 +127,10 @@ class View:
             listed = ", ".join(found[:5]) + ", …" * (len(found) > 5)
             raise InvalidInput(f"{name!r} could be any of {len(found)} ids ({listed})", "Give more of the id")
         return sorted(rows, key=self.snapshot.keys.__getitem__)
+
+    def _shown(self, row: int) -> str:
+        store, name = self.locate(row)
+        return "/" + store.shown(name).casefold().lstrip("./")
 
     def successors(self, memory_id: str) -> list[int]:
         return sorted(self.snapshot.rows("supersedes", memory_id), key=self.snapshot.keys.__getitem__)
@@ -164,7 +177,7 @@ class View:
         return self._completed(entry, document.store)
 
     def _completed(self, entry: Entry, store: Store, blob: str = "") -> Entry:
-        entry.scope = (entry.scope or self.workspace.default_scope) if entry.candidate else store.scope
+        entry.scope = self._destination(entry, store) if entry.candidate else store.scope
         entry.anchors = self.judge(entry, entry.scope)
         entry.freshness = min({each.freshness for each in entry.anchors}, key=WORST_FIRST.index, default="unchecked")
         entry.superseded_by = tuple(self.snapshot.ids[row] for row in self.successors(entry.id))
@@ -173,18 +186,10 @@ class View:
         if self.history and store.scope == "project":
             is_copy = store is not self.workspace.project
             entry.trust = MERGED if is_copy else self.history.trust(self.heads, entry.path, blob)
-        return self._screened(entry, self.screen) if self.screen else entry
+        return self.screen.shown(entry, self.snapshot) if self.screen else entry
 
-    def _screened(self, entry: Entry, screen: Screen) -> Entry:
-        # A reference to a hidden memory reads like one to a memory that does not exist: it is left out.
-        known = self.snapshot.rows_of
-        for name in itertools.filterfalse(known, linked_ids(entry)):
-            entry.content = re.sub(rf"\[\[\s*{re.escape(name)}\b[^\]\n]*\]\]", "[[…]]", entry.content)
-        entry.links, entry.supersedes = tuple(filter(known, entry.links)), tuple(filter(known, entry.supersedes))
-        # Before any text is cut to a budget, which could leave half a name that no pattern matches.
-        for key in _REDACTED if screen.redacts else ():
-            setattr(entry, key, screen.redact(getattr(entry, key)))
-        return entry
+    def _destination(self, candidate: Entry, store: Store) -> str:
+        return candidate.scope or ("project" if store.scope == "project" else self.workspace.destination)
 
     def git_dates(self, rows: Iterable[int]) -> dict[int, int]:
         """When files that state no date were added to git, or else last written."""

@@ -155,7 +155,7 @@ class Store:
             raise UnreadableFile(cause, "Check its permissions", path=self.shown(name)) from None
 
     def parse(self, name: str, text: str) -> tuple[Record, list[UnreadableFile]]:
-        from devcontext.records import files
+        from devcontext.records import files, names
 
         try:
             if not text.strip():
@@ -165,6 +165,9 @@ class Store:
                 raise _too_large()
         except UnreadableFile as error:
             raise error.at(self.shown(name)) from None
+        if self.scope != "project" and record.id not in text:
+            # An id that comes from the path must differ from that of a project file of the same name.
+            record.id = names.id_from_path(record.type, f"{self.scope}/{name}")
         return record, [fault.at(self.shown(name)) for fault in faults]
 
     def read(self, name: str) -> Document:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from devcontext.errors import UnreadableFile
+from devcontext.records.text import digest
 from devcontext.store.folder import Store
 
 
@@ -15,7 +16,14 @@ class Receipt(NamedTuple):
     hash: str = ""
     title_hash: str = ""
     reason: str = ""
+    # Of the candidate, so that a grant that would hide it hides this too.
+    scope: str = ""
+    tag_hashes: str = ""
     fingerprints: dict[str, str] = {}  # noqa: RUF012
+
+
+def tag_hash(tag: str) -> str:
+    return digest(tag.casefold())[:8]
 
 
 def parse(store: Store, name: str, text: str) -> Receipt:

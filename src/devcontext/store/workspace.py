@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -112,6 +113,11 @@ class Workspace:
     def default_scope(self) -> str:
         return "project" if self.project.folder.is_dir() else "local"
 
+    @property
+    def destination(self) -> str:
+        """Where a new memory goes unless it is told."""
+        return self.clone_settings().default_scope or self.default_scope
+
     def person(self) -> str:
         """The name that approvals carry."""
         import getpass
@@ -176,6 +182,10 @@ class Workspace:
         """A path as a person or agent gave it, as a path from the root."""
         limits.require_path(given)
         text = given.strip().replace("\\", "/")
+        # As compilers, editors and pytest write places: `a.py:12`, `a.py#L12`, `a.py::Class::method`.
+        if (":" in text or "#L" in text) and not os.path.lexists(self.start / text.replace("\0", "")):
+            text = re.sub(r"(?<=\.\w)(\w*)(?::\d+(?:[:-]\d+)?|#L\d+(?:-L?\d+)?)$", r"\1", text)
+            text = text if "#" in text else re.sub(r"(\.\w+)::", r"\1#", text, count=1)
         path = Path(text.removeprefix("file://"))
         if "\0" in text or not text:
             raise InvalidInput(f"{given!r} is not a path", "Give a path from the repository's root")

@@ -22,7 +22,7 @@ def reject(memory: Memory, name: str, seen: str, given: Fields) -> Entry:
 
 def edit(memory: Memory, name: str, seen: str, given: Fields) -> Entry:
     text = memory.browse.revised(name, _required(seen), _edited(memory, given))
-    return memory.rewrite(name, text, seen=seen)
+    return memory.files.rewrite(name, text, seen=seen)
 
 
 def confirm(memory: Memory, name: str, seen: str, given: Fields) -> Entry:
@@ -56,7 +56,7 @@ def _unchanged(memory: Memory, name: str, seen: str) -> Iterator[Entry]:
     _required(seen)
     with memory.batch():
         entry = memory.browse.get(name)
-        if memory.file_text(entry.id)[1] != seen:
+        if memory.files.text(entry.id)[1] != seen:
             raise Conflict(f"{entry.path} has changed since it was shown", "Look at it again; nothing was written")
         yield entry
 

@@ -64,7 +64,7 @@ def one_memory(
         "memory.html",
         status,
         entry=entry,
-        text=visit.memory.file_text(entry.id)[0],
+        text=visit.memory.files.text(entry.id)[0],
         links=links,
         graph=pictures.graph(links.neighbours),
         notices=notices,

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from devcontext.store.watcher import Watcher
 
 # Raise this with any change to rows, terms or weights. Marshal and pickle differ between Pythons.
-VERSION = f"4-{sys.implementation.cache_tag}"
+VERSION = f"5-{sys.implementation.cache_tag}"
 
 # Up to this many changed files are simply read again by each process. More are worth a segment.
 _MOST_LOOSE = 24

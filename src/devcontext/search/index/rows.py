@@ -73,6 +73,7 @@ def read_row(store: Store, name: str) -> Row | None:
     time = dates.seconds_of(record.created_at) if record.created_at else 0
     if record.candidate:
         facets += [(FLAG, IS_CANDIDATE), ("candidate", record.id), ("claim", claim_key(record.content))]
+        facets += [("target", record.target)] * bool(record.target)
         return Row(key, stamp, time=time, facets=tuple(dict.fromkeys(facets)), payload=payload)
     title, body = chunks(record.title), chunks(record.body)
     weighted, length = _weigh(title, body, record)

@@ -1,0 +1,55 @@
+"""Removes memories for good, with what would bring them back."""
+
+from collections.abc import Sequence
+
+from devcontext.errors import Conflict
+from devcontext.review import lost
+from devcontext.review.authoring import Written
+from devcontext.search.results import Entry
+from devcontext.search.view import View
+from devcontext.store.folder import CONFIRMATIONS
+
+
+def delete(view: View, memory_id: str) -> Written:
+    row = view.only(memory_id)
+    document = view.document(row)
+    snapshot, name = view.snapshot, document.record.id
+    pointing = sorted({snapshot.ids[each] for facet in ("link", "supersedes") for each in snapshot.rows(facet, name)})
+    _remove(view, row)
+    return Written(document, (f"{', '.join(pointing)} still point(s) to it.",) * bool(pointing))
+
+
+def from_source(view: View, source: str, tag: str) -> list[Entry]:
+    """Memories and candidates with this source and tag. The source `adr` also covers `adr:docs/adr/0001.md`."""
+    snapshot = view.snapshot
+    rows = {*snapshot.memories(), *view.candidate_ids()} if source or tag else set()
+    if tag:
+        rows.intersection_update(snapshot.rows("tag", tag.lstrip("#").casefold()))
+    if source:
+        within = (f"{source}:", f"{source.rstrip('/')}/", f"{source}#")
+        names = (each for each in snapshot.ever_values("source") if each == source or each.startswith(within))
+        rows.intersection_update(row for name in names for row in snapshot.rows("source", name))
+    return view.entries(sorted(rows, key=snapshot.keys.__getitem__))
+
+
+def delete_all(view: View, entries: Sequence[Entry]) -> list[Entry]:
+    """Delete the files that were shown, or none if one has changed since."""
+    rows = []
+    for entry in entries:
+        same_id = [*view.snapshot.rows_of(entry.id), *view.snapshot.rows("candidate", entry.id)]
+        if not (shown := [row for row in same_id if view.snapshot.payload(row)["digest"] == entry.digest]):
+            raise Conflict(f"{entry.path} has changed since it was shown", "Look at it again; nothing was deleted")
+        rows.append(shown[0])
+    for row in rows:
+        _remove(view, row)
+    return list(entries)
+
+
+def _remove(view: View, row: int) -> None:
+    name = view.snapshot.payload(row)["record"]["id"]
+    is_last = len(view.snapshot.rows_of(name)) <= 1
+    # A leftover candidate of the same id would come back to the queue, so it goes first.
+    leftovers = [each for each in view.snapshot.rows("candidate", name) if is_last and each != row]
+    for rows in (leftovers, [row, *(view.snapshot.rows(CONFIRMATIONS, name) if is_last else ())]):
+        with lost.removing(view) as doomed:
+            doomed += map(view.locate, rows)
