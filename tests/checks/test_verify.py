@@ -23,7 +23,6 @@ def test_verify_lists_the_worst_first_and_leaves_out_the_rest(project):
     assert [each["freshness"] for each in project.json("verify")["data"]] == ["gone", "changed", "moved"]
     assert project.json("verify", "-n", 1)["meta"]["omitted"] == 2
     checks = project.memory.checks
-    assert checks.freshness_counts() == {"fresh": 1, "unchecked": 1, "moved": 1, "changed": 1, "gone": 1}
     assert ([each.title for each in checks.stale(1, 2)], checks.stale(1, 2).total) == (["moved"], 3)
 
 

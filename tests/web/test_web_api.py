@@ -59,7 +59,7 @@ def test_the_tree_the_timeline_and_the_overview_count_live_memories(shelf, site)
     ]
     overview = site.data("/api/overview")
     assert (overview["memories"], overview["closed"], overview["by_scope"]) == (3, 1, {"project": 2, "local": 1})
-    assert overview["by_freshness"] == site.memory.checks.freshness_counts() | {"pending": 0}
+    assert overview["by_freshness"] == {"fresh": 1, "unchecked": 1, "moved": 0, "changed": 1, "gone": 0, "pending": 0}
     assert site.data("/api/facets")["tags"] == {"auth": 1, "pay": 1}
 
 

@@ -24,10 +24,6 @@ class Checks:
         """Live memories whose code is gone, changed or moved, in that order. Session summaries are left out."""
         return self._library.inspect(staleness.stale, limit, offset)
 
-    def freshness_counts(self) -> dict[str, int]:
-        """How many live memories are in each of the five states. Session summaries are left out."""
-        return self._library.inspect(staleness.counts)
-
     def entry(self, memory_id: str) -> Entry:
         """A memory as the work tree has it, even where only merged text is served."""
         return self._library.inspect(lambda view: view.entry(view.find(memory_id)))

@@ -1,6 +1,5 @@
 """Every live memory against the code as it is now."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -44,8 +43,3 @@ def stale(view: View, limit: int | None, offset: int) -> Results:
     results.reason = "" if rows else "No memory points to code that has moved, changed or gone."
     results.warnings = view.warnings()
     return results
-
-
-def counts(view: View) -> dict[str, int]:
-    found = Counter(each.freshness for each in judged(view, claims(view)))
-    return {state: found[state] for state in reversed(WORST_FIRST)}
