@@ -14,8 +14,8 @@ from devcontext.search.wordlists import commonplace
 # up in some body; they are seldom what this store's titles and paths are about.
 ANY_WORD = 0.6
 WORD_ORDER = 0.5
-# A memory that has every subject of a request answers it, even if only in its body.
-WHOLE_REQUEST = 1.5
+# A short memory that has every subject of a request answers it, even if only in its body. A long one has most words.
+WHOLE_REQUEST, SHORT_BODY = 2, 100
 # The fit that is needed in the smallest store, and in one of 10,000, where more words meet by chance.
 NEEDED_FIT = 0.8, 1.2
 # With an embedding model, this cosine is enough too.
@@ -39,7 +39,8 @@ def fit(ranking: Ranking, hit: Hit) -> float:
         if strength := word.strengths.get(hit.row):
             found += word.rarity * strength * (ANY_WORD + word.topicality) * (CORRECTION if word.is_corrected else 1)
     subjects = [word for word in ranking.words if word.term not in commonplace()]
-    is_whole = subjects and all(hit.row in word.strengths for word in subjects)
+    is_short = ranking.view.snapshot.lengths[hit.row] <= SHORT_BODY
+    is_whole = is_short and subjects and all(hit.row in word.strengths for word in subjects)
     return found * (WHOLE_REQUEST if is_whole else 1) / math.sqrt(unit * asked) if asked else 0
 
 

@@ -22,9 +22,11 @@ class Marks:
     def __init__(self, root: str) -> None:
         self.prefix = os.path.join(root, "")
         self._current: dict[str, int] = {}
+        self._real_folders = {"": True}
 
     def forget(self) -> None:
         self._current.clear()
+        self._real_folders = {"": True}
 
     def hold(self, remembered: Iterable[tuple[str, int]]) -> bool:
         current = self._current
@@ -37,23 +39,27 @@ class Marks:
         return True
 
     def of_file(self, path: str) -> int:
-        """The mark of what is expected to be a regular file. No other file can have it, so the folders need no look."""
+        """The mark of what is expected to be a regular file. Behind a linked folder it counts as missing."""
+        if not self._is_real_folder(path.rpartition("/")[0]):
+            return _MISSING
         try:
             status = os.lstat(self.prefix + path)
         except (OSError, ValueError):
             return _MISSING
-        return disk.stamp(status) ^ status.st_ino
+        return disk.stamp(status) ^ status.st_ino if stat.S_ISREG(status.st_mode) else _MISSING
 
     def is_plain_file(self, path: str) -> bool:
         """Whether `path` is a regular file of the work tree, reached through real folders alone."""
         if ".." in path or ":" in path or "\\" in path or ".git/" in path.lower():
             return False
-        folder = path
-        while folder := folder.rpartition("/")[0]:
-            if not self.hold(((folder, _FOLDER),)):
-                return False
-        status = self.status(path)
-        return status is not None and stat.S_ISREG(status.st_mode)
+        return self.of_file(path) != _MISSING
+
+    def _is_real_folder(self, folder: str) -> bool:
+        is_real = self._real_folders.get(folder)
+        if is_real is None:
+            is_real = self._is_real_folder(folder.rpartition("/")[0]) and self.hold(((folder, _FOLDER),))
+            self._real_folders[folder] = is_real
+        return is_real
 
     def status(self, path: str) -> os.stat_result | None:
         try:
