@@ -50,9 +50,12 @@ def report(name: str, ours: float, theirs: float, target: float) -> None:
 def race(
     name: str, inputs: Sequence[Any], ours: Callable[[Any], object], theirs: Callable[[Any], object], target: float
 ) -> None:
-    """Medians. The two take turns, so that a slow spell of the machine slows both."""
-    times = [(seconds(ours, each), seconds(theirs, each)) for each in inputs]
-    report(name, median(a for a, _ in times), median(b for _, b in times), target)
+    """Medians. The two take turns, so that a slow spell slows both, and each goes first half of the time."""
+    times: list[list[float]] = [[], []]
+    for at, each in enumerate(inputs):
+        for side in (at % 2, 1 - at % 2):
+            times[side].append(seconds((ours, theirs)[side], each))
+    report(name, median(times[0]), median(times[1]), target)
 
 
 def keywords(query: Row) -> str:

@@ -127,15 +127,16 @@ READERS: Mapping[str, Callable[[Any], Any]] = {
 def read(text: str, known: tuple[str, ...]) -> dict[str, Any]:
     """The values of the `known` keys. Other keys belong to other tools or later releases, and are left alone."""
     found = {}
-    members = jsontext.members(text) if text.strip() else []
+    given = jsontext.load_object(text) if text.strip() else {}
     # The version comes first: a newer format may give the other keys another shape.
-    for member in sorted(members, key=lambda each: snake_case(each.key) != "format_version"):
-        key = snake_case(member.key)
-        if key in known and member.value is not None:
+    for written in sorted(given, key=lambda each: snake_case(each) != "format_version"):
+        key = snake_case(written)
+        if key in known and given[written] is not None:
             try:
-                found[key] = READERS[key](member.value)
+                found[key] = READERS[key](given[written])
             except ValueError as error:
-                raise UnreadableFile(f"has a bad `{key}`: {error}", "Correct or remove it", line=member.line) from None
+                line = next(member.line for member in jsontext.members(text) if member.key == written)
+                raise UnreadableFile(f"has a bad `{key}`: {error}", "Correct or remove it", line=line) from None
             if key == "format_version" and found[key] > FORMAT_VERSION:
                 cause = f"This memory has format {found[key]}, and this devcontext reads up to format {FORMAT_VERSION}"
                 raise NewerFormat(cause, "Upgrade devcontext; nothing was changed")

@@ -1,12 +1,12 @@
 """Reads and writes agents' files in the encoding that they have, and keeps a copy from before our first change."""
 
 import codecs
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from devcontext.errors import UnreadableFile
+from devcontext.records.labels import label_of
 from devcontext.records.text import decode
 from devcontext.store import disk
 from devcontext.store.workspace import Workspace
@@ -39,7 +39,7 @@ class File:
         # People link these files: CLAUDE.md to AGENTS.md, or a user's settings to their dotfiles.
         self.real = Path(os.path.realpath(path))
         self.shown = str(path) if is_user else path.relative_to(workspace.root).as_posix()
-        self._label = f"{self.real.name.lstrip('.')[:60]}.{hashlib.sha256(os.fsencode(self.real)).hexdigest()[:12]}"
+        self._label = f"{self.real.name.lstrip('.')[:60]}.{label_of(os.fsencode(self.real), 6).hex()}"
 
     def data(self) -> bytes | None:
         """None if there is no such file."""

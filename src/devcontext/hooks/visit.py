@@ -24,14 +24,14 @@ def respond(agent: Agent, event: Event, log: Callable[[BaseException], None]) ->
     """The text for the model, and the line for the person."""
     if (found := open_memory(event)) is None:
         return "", ""
-    with found[0] as memory:
-        visit = Visit(memory, agent, event)
-        try:
-            visit.answer(found[1])
-        except Exception as error:
-            log(error)
-            visit.report(error)
-        return "\n".join(visit.for_model), visit.for_person
+    # It is left open: the process is about to end, and freeing the index would only hold the agent up.
+    visit = Visit(found[0], agent, event)
+    try:
+        visit.answer(found[1])
+    except Exception as error:
+        log(error)
+        visit.report(error)
+    return "\n".join(visit.for_model), visit.for_person
 
 
 class Visit:

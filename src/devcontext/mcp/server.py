@@ -32,10 +32,13 @@ def build(service: Service) -> Server[Any]:
         text, is_error = await asyncio.wrap_future(work)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=is_error)
 
-    return Server(
+    server: Server[Any] = Server(
         tools.NAME,
         version=VERSION,
         instructions=tools.INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+    # The SDK's own spans would record error messages, which may quote a query.
+    server.middleware.clear()
+    return server

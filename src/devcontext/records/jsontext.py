@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from devcontext.errors import UnreadableFile
@@ -44,7 +45,14 @@ def _no_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def loads(text: str) -> Any:
+def _is_plain(text: str) -> bool:
+    """Whether a small file is JSON as it stands. Most settings are, which spares a hook the compiling of patterns."""
+    with suppress(ValueError):
+        return text.count("{") + text.count("[") <= limits.NESTING and json.loads(text) is not None
+    return False
+
+
+def _shallow(text: str) -> str:
     strict = _strict(text)
     depth = 0
     for bracket in re.finditer(rf"(?s){_STRING}|([\[{{])|([\]}}])", strict):
@@ -52,6 +60,11 @@ def loads(text: str) -> Any:
         if depth > limits.NESTING:
             cause = f"nests deeper than the limit of {limits.NESTING} levels"
             raise UnreadableFile(cause, "Flatten it", line=line_of(text, bracket.start()))
+    return strict
+
+
+def loads(text: str) -> Any:
+    strict = text if _is_plain(text) else _shallow(text)
     try:
         value = json.loads(strict, object_pairs_hook=_no_repeats, strict=False, parse_constant=str)
         json.dumps(value, ensure_ascii=False, allow_nan=False).encode()

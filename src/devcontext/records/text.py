@@ -1,7 +1,6 @@
 """Text as people save it: encodings, line ends, and characters that hide."""
 
 import codecs
-import hashlib
 import io
 import re
 from functools import cache
@@ -52,6 +51,8 @@ def line_of(text: str, offset: int) -> int:
 
 def digest(text: str) -> str:
     """A short hash that is the same on every platform, because it is taken over LF line ends."""
+    import hashlib
+
     return hashlib.sha256(with_lf(text).encode(errors="replace")).hexdigest()[:16]
 
 

@@ -4,7 +4,7 @@ A rank says only that one memory beats another, so silence needs a measure that 
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from devcontext.search.matching import CORRECTION, SMALLEST_STORE
 from devcontext.search.ranking import Hit, Ranking
@@ -27,21 +27,27 @@ ONCE_ON_TOPIC = 0.7
 _JUDGES = 10
 
 
-def fit(ranking: Ranking, hit: Hit) -> float:
-    """The evidence in a memory's words, in units of one unique word.
+def fits(ranking: Ranking, hits: Iterable[Hit]) -> Iterator[float]:
+    """The evidence in each memory's words, in units of one unique word.
 
     It is divided by the root of what was asked: a long request need not be matched in full, but by more than one word.
     """
-    unit = math.log(max(ranking.view.snapshot.count, SMALLEST_STORE))
-    asked = sum(word.rarity for word in ranking.words)
-    found = WORD_ORDER * hit.signals.get("word order", 0) + hit.signals.get("phrases", 0)
-    for word in ranking.words:
-        if strength := word.strengths.get(hit.row):
-            found += word.rarity * strength * (ANY_WORD + word.topicality) * (CORRECTION if word.is_corrected else 1)
-    subjects = [word for word in ranking.words if word.term not in commonplace()]
-    is_short = ranking.view.snapshot.lengths[hit.row] <= SHORT_BODY
-    is_whole = is_short and subjects and all(hit.row in word.strengths for word in subjects)
-    return found * (WHOLE_REQUEST if is_whole else 1) / math.sqrt(unit * asked) if asked else 0
+    snapshot, words = ranking.view.snapshot, ranking.words
+    scale = math.sqrt(math.log(max(snapshot.count, SMALLEST_STORE)) * sum(word.rarity for word in words))
+    worths = [
+        (word.strengths, word.rarity * (ANY_WORD + word.topicality) * (CORRECTION if word.is_corrected else 1))
+        for word in words
+    ]
+    subjects = [word.strengths for word in words if word.term not in commonplace()]
+    for hit in hits:
+        row = hit.row
+        found = WORD_ORDER * hit.signals.get("word order", 0) + hit.signals.get("phrases", 0)
+        for strengths, worth in worths:
+            if row in strengths:
+                found += worth * strengths[row]
+        if subjects and snapshot.lengths[row] <= SHORT_BODY and all(row in each for each in subjects):
+            found *= WHOLE_REQUEST
+        yield found / scale if scale else 0
 
 
 def needed(bounds: tuple[float, float], count: int) -> float:
@@ -49,19 +55,21 @@ def needed(bounds: tuple[float, float], count: int) -> float:
     return bounds[0] + (bounds[1] - bounds[0]) * growth
 
 
-def _share_of_needed(ranking: Ranking, hit: Hit) -> float:
+def _shares_of_needed(ranking: Ranking, hits: Collection[Hit]) -> Iterator[float]:
     count = ranking.view.snapshot.count
-    by_words = fit(ranking, hit) / needed(NEEDED_FIT, count)
-    if hit.row not in ranking.cosines:
-        return by_words
-    # The model can vouch for a match, and can also doubt one whose words met by chance.
-    by_meaning = ranking.cosines[hit.row] / needed(NEEDED_COSINE, count)
-    return max(by_meaning, by_words * min(DOUBT + (1 - DOUBT) * by_meaning, 1))
+    needed_fit, needed_cosine = needed(NEEDED_FIT, count), needed(NEEDED_COSINE, count)
+    for hit, fit in zip(hits, fits(ranking, hits), strict=True):
+        share = fit / needed_fit
+        if hit.row in ranking.cosines:
+            # The model can vouch for a match, and can also doubt one whose words met by chance.
+            by_meaning = ranking.cosines[hit.row] / needed_cosine
+            share = max(by_meaning, share * min(DOUBT + (1 - DOUBT) * by_meaning, 1))
+        yield share
 
 
-def mark_weak(ranking: Ranking, hits: Iterable[Hit]) -> None:
+def mark_weak(ranking: Ranking, hits: Collection[Hit]) -> None:
     """Only the first few hits decide whether the request is on topic, so that asking for more changes no mark."""
-    fits = [(hit, _share_of_needed(ranking, hit)) for hit in hits]
-    least = ONCE_ON_TOPIC if any(value >= 1 for _, value in fits[:_JUDGES]) else 1
-    for hit, value in fits:
-        hit.is_weak = value < least and hit.row not in ranking.governing
+    shares = list(_shares_of_needed(ranking, hits)) if hits else []
+    least = ONCE_ON_TOPIC if max(shares[:_JUDGES], default=0) >= 1 else 1
+    for hit, share in zip(hits, shares, strict=True):
+        hit.is_weak = share < least and hit.row not in ranking.governing

@@ -45,6 +45,7 @@ class Library:
         self._held: View | None = None
         self._is_writing = False
         self.unread = 0
+        self.served = 0
 
     def _index(self, name: str, project: Store) -> Index:
         workspace = self.workspace
@@ -98,6 +99,7 @@ class Library:
 
     def _run(self, action: Callable[[View], T], *, merged_only: bool = False) -> T:
         with self.guard:
+            self.served += 1
             try:
                 return self._attempt(action, merged_only)
             except NotFound:
@@ -154,7 +156,7 @@ class Library:
             raise DevContextError("Serving merged text only needs git and a cache folder that can be written", fix)
         copy = MergedCopy(git, self.caches, cache)
         trusted = self.history.heads(self.workspace.clone_settings().trusted_branch).trusted
-        copy.update(trusted, self.history.blobs(trusted, "trusted"))
+        copy.update(trusted)
         self._merged = self._merged or (copy.store, self._index("merged-index", copy.store))
         self._merged[1].most_reads, self._merged[1].progress = self.index.most_reads, self.index.progress
         return self._merged

@@ -50,25 +50,25 @@ class Ranking:
         self.text = text
         self.filters = filters
         self.words, self.corrections = matching.words(view.snapshot, text, wordlists.synonyms(view.config.synonyms))
-        self.phrases, self._only_phrases = matching.phrases(view.snapshot, text)
-        self._pairs = self._adjacent_pairs(text)
+        phrases, only_phrases = matching.phrases(view.snapshot, text)
         # Rows on the query's files themselves, or on what covers them.
         self.governing: set[int] = set()
-        self._by_words = _summed(view.snapshot, self.words)
-        self._by_files = self._score_files(files)
-        self._by_phrases: dict[int, float] = {}
-        for phrase in self.phrases:
-            _add(self._by_phrases, phrase.rows, phrase.weight)
+        by_words = _summed(view.snapshot, self.words)
+        by_phrases: dict[int, float] = {}
+        for phrase in phrases:
+            _add(by_phrases, phrase.rows, phrase.weight)
         self.cosines = self._nearest(text)
         scale = MEANING * math.sqrt(sum(word.rarity for word in self.words) * matching.rarity_of(view.snapshot, 1))
-        self._by_meaning = {row: scale * (cosine - UNRELATED) for row, cosine in self.cosines.items()}
-        parts = (self._by_files, self._by_phrases, self._by_meaning)
-        self.scores = dict(self._by_words) if any(parts) else self._by_words
-        for part in parts:
+        by_meaning = {row: scale * (cosine - UNRELATED) for row, cosine in self.cosines.items()}
+        named = (("files", self._score_files(files)), ("phrases", by_phrases), ("meaning", by_meaning))
+        others = [(name, part) for name, part in named if part]
+        self._parts = [("words", by_words), *others]
+        self.scores = dict(by_words) if others else by_words
+        for _, part in others:
             for row, score in part.items():
                 self.scores[row] = self.scores.get(row, 0) + score
-        if self._only_phrases:
-            rows = set.intersection(*(set(phrase.rows) for phrase in self.phrases)) or self._by_phrases
+        if only_phrases:
+            rows = set.intersection(*(set(phrase.rows) for phrase in phrases)) or by_phrases
             self.scores = {row: self.scores[row] for row in rows}
         # To the day, so that an answer does not change from one second to the next.
         self._now = filters.until if filters.until is not None else (time.time() // dates.DAY + 1) * dates.DAY
@@ -78,38 +78,40 @@ class Ranking:
         """The best `count` of `rows`, in order. Word order is looked at only for those that come close."""
         if not rows:
             return []
-        scores, times, types = self.scores, self.view.snapshot.times, self.view.snapshot.types
+        snapshot, scores = self.view.snapshot, self.scores
+        times, types, keys = snapshot.times, snapshot.types, snapshot.keys
         now, half_life, size = self._now, self._half_life, max(count, POOL)
-        lifted: dict[int, float] = {}
-        top: list[float] = []
+        lifts: dict[int, float] = {}
+        top, least = [0.0] * size, 0.0
         for row in _downwards(rows, scores, 8 * size):
-            if len(top) == size and scores[row] * (1 + RECENCY) < top[0]:
+            score = scores[row]
+            if score * (1 + RECENCY) < least:
                 break
-            score = lifted[row] = scores[row] * (1 + RECENCY * 0.5 ** (max(now - times[row], 0) / half_life))
+            age = now - times[row]
+            lift = 1 + RECENCY * 0.5 ** (age / half_life) if age > 0 else 1 + RECENCY
             if types[row] == "session":
-                score = lifted[row] = score * SESSION
-            (heapq.heappushpop if len(top) == size else heapq.heappush)(top, score)
-        keys = self.view.snapshot.keys
-        pool = sorted((row for row in lifted if lifted[row] >= top[0]), key=lambda row: (-lifted[row], keys[row]))
-        return self.in_order([self.hit(row) for row in pool[:size]])[:count]
+                lift *= SESSION
+            if score * lift >= least:
+                lifts[row] = lift
+                heapq.heapreplace(top, score * lift)
+                least = top[0]
+        pool = sorted((-scores[row] * lift, keys[row], row) for row, lift in lifts.items())[:size]
+        orders = self._word_orders([row for _, _, row in pool])
+        ranked = sorted((-(scores[row] + orders[row]) * lifts[row], -times[row], key, row) for _, key, row in pool)
+        return self.in_order([self._hit(row, orders[row], lifts[row]) for *_, row in ranked[:count]])
 
     def in_order(self, hits: list[Hit]) -> list[Hit]:
         times, keys = self.view.snapshot.times, self.view.snapshot.keys
         return sorted(hits, key=lambda hit: (-hit.score, -times[hit.row], keys[hit.row]))
 
-    def hit(self, row: int) -> Hit:
-        snapshot = self.view.snapshot
-        parts = (
-            ("words", self._by_words.get(row)),
-            ("word order", self._word_order(row)),
-            ("phrases", self._by_phrases.get(row)),
-            ("meaning", self._by_meaning.get(row)),
-            ("files", self._by_files.get(row)),
-        )
-        signals = {name: score for name, score in parts if score}
-        hit = Hit(row, sum(signals.values()), signals)
-        hit.scale("recency", 1 + RECENCY * 0.5 ** (max(self._now - snapshot.times[row], 0) / self._half_life))
-        hit.scale("type", SESSION if snapshot.types[row] == "session" else 1)
+    def _hit(self, row: int, word_order: float, lift: float) -> Hit:
+        signals = {name: part[row] for name, part in self._parts if part.get(row)}
+        if word_order:
+            signals["word order"] = word_order
+        hit = Hit(row, self.scores[row] + word_order, signals)
+        for_type = SESSION if self.view.snapshot.types[row] == "session" else 1
+        hit.scale("recency", lift / for_type)
+        hit.scale("type", for_type)
         return hit
 
     def _nearest(self, text: str) -> dict[int, float]:
@@ -122,23 +124,25 @@ class Ranking:
         )
         return {row: cosine for row, cosine in cosines.items() if cosine > UNRELATED}
 
-    def _adjacent_pairs(self, text: str) -> list[tuple[str, matching.Word, matching.Word]]:
+    def _adjacent_pairs(self) -> dict[str, tuple[matching.Word, matching.Word]]:
         by_term = {word.term: word for word in self.words if word.strengths}
-        written = [(term_code(chunk), by_term.get(terms_of(chunk)[0])) for chunk in chunks(text) if terms_of(chunk)]
-        pairs = {a + b: (first, second) for (a, first), (b, second) in pairwise(written) if first and second}
-        return [(code, *both) for code, both in pairs.items()]
+        written = [(term_code(each), by_term.get(terms_of(each)[0])) for each in chunks(self.text) if terms_of(each)]
+        return {a + b: (first, second) for (a, first), (b, second) in pairwise(written) if first and second}
 
-    def _word_order(self, row: int) -> float:
-        present = [(code, a, b) for code, a, b in self._pairs if row in a.strengths and row in b.strengths]
-        if not present:
-            return 0
+    def _word_orders(self, rows: list[int]) -> dict[int, float]:
+        """What each row gains for having two words side by side as the query has them."""
         snapshot = self.view.snapshot
-        title, _, body = snapshot.word_order(row).partition("\0")
-        length = 1 - weights.BODY_LENGTH + weights.BODY_LENGTH * snapshot.lengths[row] / snapshot.average_length
-        return ADJACENT * sum(
-            max(a.rarity, b.rarity) * weights.saturated(2 * title.count(code) + body.count(code) / length)
-            for code, a, b in present
-        )
+        gains, texts = dict.fromkeys(rows, 0.0), {}
+        for code, (first, second) in self._adjacent_pairs().items():
+            for row in filter(second.strengths.__contains__, filter(first.strengths.__contains__, rows)):
+                if row not in texts:
+                    texts[row] = snapshot.word_order(row)
+                if code in texts[row]:
+                    title, _, body = texts[row].partition("\0")
+                    length = 1 + weights.BODY_LENGTH * (snapshot.lengths[row] / snapshot.average_length - 1)
+                    frequency = 2 * title.count(code) + body.count(code) / length
+                    gains[row] += ADJACENT * max(first.rarity, second.rarity) * weights.saturated(frequency)
+        return gains
 
     def _score_files(self, files: Sequence[str]) -> dict[int, float]:
         if not files:

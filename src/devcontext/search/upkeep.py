@@ -8,6 +8,8 @@ from devcontext.search.library import Library
 from devcontext.search.view import View
 
 _TURN_SECONDS = 0.005
+# Requests come in bursts, so after one the next turn waits longer.
+_GIVE_WAY_SECONDS = 0.1
 
 
 class Upkeep:
@@ -52,7 +54,10 @@ class Upkeep:
         waiting = library.recall(lambda view: view.snapshot.values("stamped"))
         while waiting and not is_stopped():
             library.recall(_judge_some, waiting)
+            served = library.served
             time.sleep(_TURN_SECONDS)
+            if library.served != served:
+                time.sleep(_GIVE_WAY_SECONDS)
 
     def watch(self, on_update: Callable[[int], None] | None = None, embedding: Progress | None = None) -> None:
         """Keep the index warm until the memory is closed. `on_update` gets the count after each change of files."""

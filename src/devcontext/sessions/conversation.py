@@ -1,6 +1,5 @@
 """What hooks remember of one conversation: ids, paths and marks. Several hooks may append at once."""
 
-import hashlib
 import json
 import time
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from devcontext.errors import DevContextError
+from devcontext.records.labels import label_of
 from devcontext.store import disk
 from devcontext.store.lock import locked
 from devcontext.store.workspace import Workspace
@@ -27,7 +27,7 @@ class Conversation:
     def __init__(self, workspace: Workspace, agent: str, session: str, subagent: str) -> None:
         """Without a `session`, nothing is remembered."""
         self._workspace = workspace
-        self._name = session and hashlib.sha256(f"{agent} {session}".encode(errors="replace")).hexdigest()[:24]
+        self._name = session and label_of(f"{agent} {session}".encode(errors="replace"), 12).hex()
         self._listener = subagent
         self._began = 0.0
         self._marks: set[str] = set()

@@ -1,7 +1,8 @@
 """What git knows of the project's memory files. It is cached until a ref moves, so most answers start no process."""
 
-import hashlib
+import marshal
 import os
+import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from devcontext.store.workspace import FOLDER
 
 MERGED, ON_BRANCH, UNCOMMITTED = "merged", "branch", "uncommitted"
 
+_SHARDS = 128
 _USUAL_TRUSTED = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *(f"refs/heads/{name}" for name in ("main", "master", "trunk")),
@@ -28,7 +30,21 @@ class Heads(NamedTuple):
 
 
 def blob_id(data: bytes, *, is_sha256: bool = False) -> str:
+    import hashlib
+
     return (hashlib.sha256 if is_sha256 else hashlib.sha1)(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
+def _shard_of(path: str) -> int:
+    return zlib.crc32(path.encode(errors="replace")) % _SHARDS
+
+
+def _sharded(blobs: dict[str, str]) -> list[bytes | dict[str, str]]:
+    """Packed in pieces, so that a short command unpacks only those that it asks about."""
+    shards: list[dict[str, str]] = [{} for _ in range(_SHARDS)]
+    for path, blob in blobs.items():
+        shards[_shard_of(path)][path] = blob
+    return [marshal.dumps(shard) for shard in shards]
 
 
 class History:
@@ -68,15 +84,20 @@ class History:
                 stamps.append(-1)
         return stamps
 
-    def blobs(self, commit: str, role: str) -> dict[str, str]:
-        """Path to blob id for the memory in `commit`. One commit is cached for each `role`."""
+    def _blob(self, commit: str, role: str, path: str) -> str:
+        """The blob id of a memory file in `commit`, if it is there. One commit is cached for each `role`."""
+        if not commit:
+            return ""
         try:
-            return self._caches.get(f"{role}-blobs", commit, lambda: self._git.blobs(commit, FOLDER)) if commit else {}
+            shards = self._caches.get(f"{role}-files", commit, lambda: _sharded(self._git.blobs(commit, FOLDER)))
         except GitError:
-            return {}
+            return ""
+        if isinstance(shard := shards[at := _shard_of(path)], bytes):
+            shard = shards[at] = marshal.loads(shard)
+        return shard.get(path, "")
 
     def is_committed(self, heads: Heads, path: str) -> bool:
-        return path in self.blobs(heads.head, "trusted" if heads.head == heads.trusted else "head")
+        return bool(self._blob(heads.head, "trusted" if heads.head == heads.trusted else "head", path))
 
     def trust(self, heads: Heads, path: str, likely_blob: str = "") -> str:
         """Whether the file, as it is on disk, is on the trusted branch, only on this one, or in no commit.
@@ -84,7 +105,7 @@ class History:
         `likely_blob` is the id of its text in UTF-8, which spares most files a reading.
         """
         for commit, role, answer in ((heads.trusted, "trusted", MERGED), (heads.head, "head", ON_BRANCH)):
-            blob = self.blobs(commit, role).get(path)
+            blob = self._blob(commit, role, path)
             if blob and (blob == likely_blob or self._is_as(blob, path)):
                 return answer
             if heads.head == heads.trusted:

@@ -16,10 +16,11 @@ class MergedCopy:
         self._git = git
         self._caches = caches
 
-    def update(self, commit: str, blobs: dict[str, str]) -> None:
+    def update(self, commit: str) -> None:
         marker = self.store.folder / f".at-{commit}"
         if marker.exists():
             return
+        blobs = self._git.blobs(commit, FOLDER) if commit else {}
         disk.make_folder(self.store.folder, durable=False)
         with locked(self.store.folder):
             markers = list(self.store.folder.glob(".at-*"))

@@ -1,6 +1,5 @@
 """Where a repository's stores, settings and caches are."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from devcontext import config
 from devcontext.errors import DevContextError, InvalidInput, NotInitialized, UnreadableFile
 from devcontext.git import Git
 from devcontext.records import anchors, limits
+from devcontext.records.labels import label_of
 from devcontext.store import disk
 from devcontext.store.feedback import FeedbackLog
 from devcontext.store.folder import Problem, Store
@@ -206,4 +206,4 @@ class Workspace:
 
 def _label(path: Path) -> str:
     name = path.parent.name if path.name == ".git" else path.name
-    return f"{name[:40]}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
+    return f"{name[:40]}-{label_of(os.fsencode(path), 6).hex()}"

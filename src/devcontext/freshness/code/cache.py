@@ -4,10 +4,10 @@ import marshal
 import os
 import zlib
 from contextlib import suppress
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from devcontext.records.labels import label_of
 from devcontext.store import disk
 from devcontext.version import VERSION
 
@@ -89,7 +89,7 @@ class Cache:
 
 def _label(key: tuple[Any, ...]) -> tuple[bytes, str]:
     # Format 2 has no back references, so equal keys give equal bytes.
-    label = blake2b(marshal.dumps((_SALT, key), 2), digest_size=_KEY_BYTES).digest()
+    label = label_of(marshal.dumps((_SALT, key), 2), _KEY_BYTES)
     return label, f"{label[0] % _SHARDS}.log"
 
 

@@ -40,7 +40,8 @@ class Marks:
 
     def of_file(self, path: str) -> int:
         """The mark of what is expected to be a regular file. Behind a linked folder it counts as missing."""
-        if not self._is_real_folder(path.rpartition("/")[0]):
+        folder = path.rpartition("/")[0]
+        if not (self._real_folders.get(folder) or self._is_real_folder(folder)):
             return _MISSING
         try:
             status = os.lstat(self.prefix + path)

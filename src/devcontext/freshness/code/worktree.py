@@ -25,12 +25,14 @@ class WorkTree:
         self._marks = Marks(str(root))
         self._cache = Cache(cache_folder)
         self._stamp_starts: dict[str, tuple[int, str]] = {}
+        self._starts_now: dict[str, str] = {}
         self._survey = Survey(self._marks, self._cache, lambda: self._inspector.view.listing)
 
     def begin(self) -> None:
         """Start a request. Until the next call, each path is looked at once."""
         self._marks.forget()
         self._survey.forget()
+        self._starts_now.clear()
         if "_inspector" in self.__dict__:
             self._inspector.view.forget()
 
@@ -61,16 +63,23 @@ class WorkTree:
 
     def is_untouched(self, anchor: str, stamp: str) -> bool:
         """Whether a whole file is just as it was stamped. That is the usual case, and it costs one `lstat`."""
-        if not stamp.startswith("file1:"):
-            return False
-        known = self._stamp_starts.get(anchor) or self._cache.get(("stamp start", anchor))
-        if not known or known[0] != self._marks.of_file(anchor):
-            files = self._inspector.view.files
-            if files.locate(anchor)[:2] != ("file", anchor) or not (sketch := self._inspector.view.sketch(anchor)):
+        start = self._starts_now.get(anchor)
+        if start is None:
+            if not stamp.startswith("file1:"):
                 return False
-            self._cache.put(("stamp start", anchor), known := (files.mark(anchor), f"file1:{sketch.digest}"))
-        self._stamp_starts[anchor] = known
-        return stamp.startswith(known[1])
+            start = self._starts_now[anchor] = self._stamp_start(anchor)
+        return bool(start) and stamp.startswith(start)
+
+    def _stamp_start(self, path: str) -> str:
+        """How a stamp of the file as it is now would begin, or nothing if it is not a plain file."""
+        known = self._stamp_starts.get(path) or self._cache.get(("stamp start", path))
+        if not known or known[0] != self._marks.of_file(path):
+            files = self._inspector.view.files
+            if files.locate(path)[:2] != ("file", path) or not (sketch := self._inspector.view.sketch(path)):
+                return ""
+            self._cache.put(("stamp start", path), known := (files.mark(path), f"file1:{sketch.digest}"))
+        self._stamp_starts[path] = known
+        return known[1]
 
     def exists(self, anchor: str) -> bool:
         """Whether the anchor names something in the repository, checked out or not."""

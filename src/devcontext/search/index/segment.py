@@ -9,6 +9,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -124,6 +125,13 @@ def _identity(path: Path | str) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
+def _read_at(file: FileIO, size: int, offset: int) -> bytes:
+    if hasattr(os, "pread"):
+        return os.pread(file.fileno(), size, offset)
+    file.seek(offset)
+    return file.read(size)
+
+
 class DiskSegment:
     """Sections are read when first needed, so a look-up by path never loads Whoosh or the postings."""
 
@@ -153,8 +161,7 @@ class DiskSegment:
 
     def _read(self, offset: int, size: int) -> Any:
         try:
-            self._catalog.seek(offset)
-            data = self._catalog.read(size)
+            data = _read_at(self._catalog, size, offset)
         except (OSError, ValueError, OverflowError, MemoryError) as error:
             raise BrokenSegment(self) from error
         body = memoryview(data)[4:]
