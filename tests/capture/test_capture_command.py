@@ -153,6 +153,13 @@ def test_a_folder_of_transcripts_from_another_machine(project, home):
     assert {each.related_files for each in project.memory.candidates()} == {(), ("src/auth/login.py",)}
 
 
+def test_a_named_transcript_from_elsewhere_is_taken_with_a_warning(project, home):
+    opencode_export(home / "elsewhere", [Said(RULE)])
+    [path] = [each for each in home.rglob("*.json") if "elsewhere" in each.read_text()]
+    assert "not in this repository" in project.run("capture", path).err
+    assert len(project.waiting()) == 1
+
+
 def test_again_reads_old_turns(project):
     claude_code(project.root, [Said(RULE)])
     project.run("capture")

@@ -69,7 +69,8 @@ def test_tags_keep_both_sides_additions_and_removals(project, newline):
 @pytest.mark.parametrize("key", ["content", "title", "status", "source"])
 def test_a_true_conflict_is_left_byte_for_byte(project, key):
     entry = guard(project, tags=["payments"])
-    collide(project, *(lambda side=side: project.memory.edit(entry.id, tags=[side], **{key: side}) for side in "ab"))
+    sides = "disputed", "retired"
+    collide(project, *(lambda side=side: project.memory.edit(entry.id, tags=[side], **{key: side}) for side in sides))
     before = project.read(entry.path)
     assert [rule for _, _, rule in findings(project, "--fix")] == ["conflict"]
     assert project.read(entry.path) == before

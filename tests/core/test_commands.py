@@ -161,3 +161,23 @@ def test_slips_get_a_pointer(project):
     assert "review --approve" in project.run("approve", code=2).err
     assert "Pin it" in project.run("add", "convention", "Feature freeze").err
     assert "list them by type" in project.run("ask", "failed", "attempts").out
+
+
+def test_no_key_of_a_session_file_is_dropped_in_silence(project):
+    slip = project.run("record-session", "-", stdin='{"goal": "Tune tax", "remaining": ["retry"]}', code=1)
+    assert ("Did you mean `remaining_work`" in slip.err, project.waiting()) == (True, [])
+    assert "`minutes` is left out" in project.run("record-session", "-", stdin='{"goal": "Tune", "minutes": 5}').err
+
+
+def test_a_mistyped_status_is_named(project):
+    entry = project.memory.add("decision", "Zebra")
+    assert "Use one of: active" in project.run("edit", entry.id, "--status", "retird", code=1).err
+    assert "status 'actve'. In use: active" in project.run("list", "--status", "actve").out
+
+
+def test_a_mistyped_trusted_branch_is_named_wherever_it_matters(project):
+    project.commit()
+    assert "'mian'" in project.run("settings", "trusted_branch", "mian").err
+    assert "'mian'" in project.run("diff", code=1).err
+    assert "'mian'" in project.run("doctor", code=1).out
+    assert project.run("settings", "trusted_branch", "main").err == ""

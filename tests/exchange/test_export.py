@@ -105,9 +105,9 @@ def test_an_export_cannot_choose_another_place(project, tmp_path, name):
 def test_private_memory_does_not_reach_a_tracked_file_unasked(full):
     full.write("MEMORY.md", "old")
     full.commit()
-    assert "private memory" in full.run("export", "-o", "MEMORY.md", code=1).err
+    assert "private memory" in full.run("export", "-o", "MEMORY.md", "--force", code=1).err
     assert full.read("MEMORY.md") == "old"
-    assert full.run("export", "-o", "MEMORY.md", "--scope", "project").err == ""
+    assert full.run("export", "-o", "MEMORY.md", "--scope", "project", "--force").err == ""
     assert "### Back off" in full.read("MEMORY.md") and "My private" not in full.read("MEMORY.md")
 
 
@@ -122,8 +122,9 @@ def test_the_graph_has_memories_links_and_files(project):
     old = project.memory.add("decision", 'Say "end"]', created_at="2020-01-01", files=["src/auth/login.py"])
     new = project.memory.supersede(old.id, "New")
     project.memory.add("task", "Private", scope="local")
-    assert project.run("export", "--format", "mermaid").out.split("\n")[:7] == [
+    assert project.run("export", "--format", "mermaid").out.split("\n")[:8] == [
         "flowchart LR",
+        "  %% Exported by devcontext.",
         f'  m1["Say #34;end#34;#93;<br/>{old.id}, superseded"]:::history',
         f'  m2["New<br/>{new.id}"]',
         '  f1(["src/auth/login.py"])',
@@ -140,3 +141,21 @@ def test_an_unknown_key_cannot_pose_as_an_approval(project, tmp_path):
     )
     project.run("import", "devcontext", path)
     assert [each.approved_by for each in project.memory.candidates()] == [""]
+
+
+@pytest.mark.parametrize("name", ["all.json", "all.md", "all.mmd"])
+def test_an_export_replaces_only_an_earlier_one_and_never_with_nothing(full, tmp_path, name):
+    (path := tmp_path / name).write_text("# Project memory\n\nMy notes.\n")
+    assert "--force" in full.run("export", "-o", path, code=1).err
+    assert "My notes." in path.read_text()
+    full.run("export", "-o", path, "--force")
+    full.memory.add("decision", "A later one")
+    full.run("export", "-o", path)
+    assert "is empty" in full.run("export", "-o", path, "--tag", "nope", code=1).err
+    assert "A later one" in path.read_text()
+
+
+def test_an_export_says_that_it_lacks_an_unreadable_file(full):
+    full.write(".devcontext/decisions/broken.json", "{")
+    done = full.json("export")
+    assert (done["status"], "incomplete: 1 file" in done["meta"]["warnings"][-1]) == ("degraded", True)

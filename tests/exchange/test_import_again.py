@@ -149,3 +149,52 @@ def test_an_awkward_file_name_is_recognised_again(project):
     project.write("docs/adr/0001  café #1.md", adr("Guard"))
     project.run("import", "adr", "--approve")
     assert counts(project, "adr") == {"unchanged": 1}
+
+
+def test_approve_does_not_overwrite_an_edit_unseen(shop):
+    shop.run("import", "adr", "--approve")
+    shop.memory.edit(by_title(shop)["Guard"].id, content="My own notes.")
+    shop.write(NAME, adr("Guard", decision="Keep two guards."))
+    assert "also edited here" in shop.run("import", "adr", "--approve").err
+    assert (by_title(shop)["Guard"].content, shop.waiting()) == ("My own notes.", ["Guard"])
+    assert counts(shop, "adr", "--approve") == {"unchanged": 1}
+
+
+@pytest.mark.parametrize(("stated", "expected"), [("Accepted", "disputed"), ("Deprecated", "retired")])
+def test_a_status_set_here_lasts_until_the_source_changes_its_own(shop, stated, expected):
+    shop.run("import", "adr", "--approve")
+    shop.memory.dispute(by_title(shop)["Guard"].id, "doubt")
+    shop.write(NAME, adr("Guard", stated, "Keep two guards."))
+    shop.run("import", "adr", "--approve")
+    new = by_title(shop)["Guard"]
+    assert (new.status, new.status_reason == "doubt", "two" in new.content) == (expected, stated == "Accepted", True)
+
+
+@pytest.mark.parametrize("flags", [(), ("--approve",)])
+@pytest.mark.parametrize("stated", ["Accepted", "Deprecated"])
+def test_a_renamed_file_keeps_its_memory(shop, flags, stated):
+    shop.run("import", "adr", "--approve")
+    old = by_title(shop)["Guard"]
+    shop.memory.supersede(old.id, "No guard", "It is gone.")
+    shop.git("mv", "docs/adr", "docs/decisions")
+    shop.write("docs/decisions/0001-guard.md", adr("Guard", stated))
+    assert counts(shop, "adr", *flags) == {"updated": 1}
+    for candidate in shop.memory.candidates():
+        shop.memory.approve(candidate.id)
+    [new] = [each for each in shop.memory.memories(include_history=True) if each.title == "Guard"]
+    assert (new.id, new.source, new.status) == (old.id, "adr:docs/decisions/0001-guard.md", "superseded")
+    assert counts(shop, "adr") == {"unchanged": 1}
+
+
+def test_a_rename_alone_keeps_what_was_edited_here(shop):
+    shop.run("import", "adr", "--approve")
+    shop.memory.edit(by_title(shop)["Guard"].id, content="My own notes.")
+    shop.git("mv", NAME, "docs/adr/0001-the-guard.md")
+    assert counts(shop, "adr", "--approve") == {"updated": 1}
+    assert by_title(shop)["Guard"].content == "My own notes."
+
+
+def test_undoing_an_import_names_what_still_points_to_it(shop):
+    shop.run("import", "adr", "--approve")
+    note = shop.memory.add("knowledge", "A note", links=[by_title(shop)["Guard"].id])
+    assert f"{note.id} still point" in shop.run("delete", "--source", "adr", "-y").err

@@ -209,3 +209,11 @@ def test_redaction_neither_bursts_the_budget_nor_leaves_half_a_name(project, cal
     project.run("grant", "activate", "a")
     assert len(call("get_related_context", task="zebra", budget=2_000).text) <= 2_000
     assert "Globex" not in call("get_file_context", files="src/auth/login.py").text
+
+
+def test_a_pattern_that_fits_no_client_is_questioned(project, call):
+    assert "Did you mean claude-ai or claude-code" in project.run("grant", "deactivate", "--client", "claude").err
+    assert "fits no known agent" in project.run("doctor").out
+    call(client="home-made")
+    for pattern in ("claude*", "codex", "Home-Made"):
+        assert project.run("grant", "activate", "read-only", "--client", pattern).err == ""

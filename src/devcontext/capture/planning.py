@@ -56,6 +56,7 @@ def capture(
         settled = {each.key for each in report.sessions if each.reason != STILL_OPEN}
         _unqueue(path for path, each in queue.items() if each.session.key in settled)
         report.warnings += finder.problems
+        report.notes += finder.notes
         span.set(turns=report.turns, calls=report.calls, proposals=len(report.proposals))
         return report
 

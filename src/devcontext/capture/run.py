@@ -40,6 +40,7 @@ class Report:
     stopped: str = ""
     has_failed: bool = False
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 class Run:

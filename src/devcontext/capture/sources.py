@@ -78,6 +78,7 @@ class Finder:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.problems: list[str] = []
+        self.notes: list[str] = []
         listing = workspace.git.ask("worktree", "list", "--porcelain") if workspace.git else ""
         others = [Path(line.removeprefix("worktree ")) for line in listing.splitlines() if line.startswith("worktree ")]
         self._roots = list(dict.fromkeys([workspace.root, *others]))
@@ -102,6 +103,8 @@ class Finder:
             fix = "Give a transcript of Claude Code, Codex, OpenCode, Gemini or Antigravity"
             raise InvalidInput(f"{path} holds no conversation in a format that capture reads", fix)
         if path.is_file() and not opencode.is_database(str(path)):
+            if (folder := found[0].head.folder) and not self.work_tree(folder):
+                self.notes.append(f"That session ran in {folder}, not in this repository. Review it with care.")
             return found
         mine = (each for each in found if self.work_tree(each.head.folder) or not os.path.isdir(each.head.folder))
         return [each for each in mine if not each.head.is_subagent]

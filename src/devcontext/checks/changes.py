@@ -59,6 +59,8 @@ def since(whole: View, name: str) -> Changes:
     if git is None:
         raise InvalidInput(f"{whole.workspace.root} is not a git repository", "Run `devcontext diff` inside one")
     view = lookup.shared(whole)
+    if not name.strip() and (missing := view.missing_trust()):
+        raise missing
     name = re.sub(r"\.{2,3}(HEAD)?$", "", name.strip()) or view.heads.trusted_name
     report = Changes(name, base.fork_point(git, name))
     changes = git.changes_since(report.base_commit)

@@ -55,7 +55,7 @@ def capture(
         return console.report(as_json, counts | {"sessions": sessions}, captured.status(sessions))
     with console.progress("Sessions", least=5) as progress:
         report = room.run([options.given_path(each) for each in paths], again=again, progress=progress, **settings)
-    console.warn(report.warnings)
+    console.warn((*report.warnings, *report.notes))
     has_faults = any(each.state in ("failed", "unavailable") for each in report.sessions)
     is_whole = not (has_faults or report.stopped or report.warnings)
     console.report(as_json, report, captured.report(report), status="ok" if is_whole else "degraded")

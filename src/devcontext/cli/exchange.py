@@ -85,6 +85,7 @@ def import_(
     help="By default json, or what the output's ending suggests.",
 )
 @click.option("-o", "--output", type=click.Path(path_type=Path), metavar="FILE", help="Write here, not to stdout.")
+@click.option("--force", is_flag=True, help="Replace FILE whatever it holds.")
 @click.option("--scope", "scopes", type=options.SCOPE, multiple=True, help="Only this scope.")
 @options.types
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only memories with this tag.")
@@ -92,6 +93,7 @@ def import_(
 def export(
     form: str | None,
     output: Path | None,
+    force: bool,
     scopes: tuple[str, ...],
     types: tuple[str, ...],
     tags: tuple[str, ...],
@@ -126,7 +128,9 @@ def export(
         "private": private,
     }
     if is_saved := output and str(output) != "-":
-        exchange.save(text, options.given_path(output), private=bool(private), asked=bool(scopes))
+        # An earlier export may be the only copy of private memory, so an empty one does not replace it.
+        openings = None if force else (exports.OPENINGS[form],) * bool(archive.memories or archive.candidates)
+        exchange.save(text, options.given_path(output), private=bool(private), asked=bool(scopes), replaces=openings)
     console.warn(archive.warnings)
     if private:
         console.note(f"This includes {counted(private, 'private memory')}. `--scope project` leaves them out.")
@@ -134,7 +138,8 @@ def export(
             console.warn([f"{output} is in the work tree, where `git add -A` would commit that private memory."])
     if as_json:
         result = {"path": output} if is_saved else json.loads(text) if form == "json" else {"text": text}
-        console.emit({"status": "degraded" if archive.warnings else "ok", "data": data.plain(result), "meta": meta})
+        notes = {"warnings": archive.warnings} if archive.warnings else {}
+        console.emit(data.envelope(result, "degraded" if notes else "ok", **meta, **notes))
     elif is_saved:
         console.say(f"Wrote {counted(len(archive.memories), 'memory')} to {line(str(output), 1_000)}")
     else:

@@ -114,8 +114,9 @@ def record_session(file: str, as_json: bool) -> None:
     from devcontext.review.summaries import read_summary
 
     try:
-        fields = read_summary(typing_in.read(file))
+        fields, warnings = read_summary(typing_in.read(file))
     except UnreadableFile as error:
         raise error.at(file) from None
     staged = options.memory().record_session(**fields)
+    console.warn(warnings)
     console.report(as_json, staged, outcomes.staged(staged))

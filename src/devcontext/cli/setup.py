@@ -69,7 +69,9 @@ def _next_steps(memory: Memory, agents: Sequence[str], local: bool) -> list[str]
     # A source that cannot be read is for `import` to explain.
     with suppress(DevContextError, OSError):
         if sources := memory.exchange.discover():
-            found = ", ".join(line(str(each.path), 100) for each in sources[:_MOST_SOURCES])
+            found = ", ".join(
+                line(each.source if each.path == "." else each.path, 100) for each in sources[:_MOST_SOURCES]
+            )
             more = f" and {len(sources) - _MOST_SOURCES} more" * (len(sources) > _MOST_SOURCES)
             steps.append(f"Bring in what is already written ({found}{more}): devcontext import")
     steps.append('Write a memory: devcontext add decision "TITLE" -c "WHY" -f PATH')

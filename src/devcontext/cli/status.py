@@ -88,5 +88,6 @@ def settings(key: str, value: str | None, unset: bool, as_json: bool) -> None:
         raise click.UsageError("--unset takes a key and no value.")
     project = options.memory().project
     found = [project.set(key, value)] if unset or value is not None else project.settings(key)
+    console.warn(project.advice_on(found[0].key) if value is not None else ())
     text = "\n".join(line(f"{each.key} = {json.dumps(each.value)} ({each.path})", 2_000) for each in found)
     console.report(as_json, found[0] if key else found, text)

@@ -44,10 +44,17 @@ def grants(workspace: Workspace) -> Iterator[Finding]:
         for assignment in assignments:
             door.access(assignment.clients)
     except Denied as denial:
-        yield Finding("grants", WARNING, f"For {assignment.clients}: {denial.cause}", denial.fix)
+        yield Finding("grants", WARNING, f"For {assignment.clients}: {denial.cause}", _to_you(denial.fix))
     else:
         in_force = ", ".join(f"{each.grant} for {each.clients}" for each in assignments)
         yield Finding("grants", OK, f"In force: {in_force}" if in_force else "No agent is restricted")
+    for doubt in (doubt for assignment in assignments for doubt in door.doubts(assignment.clients)):
+        yield Finding("grants", WARNING, doubt.partition(". ")[0], doubt.partition(". ")[2])
+
+
+def _to_you(fix: str) -> str:
+    """Denials are worded for the agent."""
+    return fix.replace("The user can", "You can")
 
 
 def hook_errors(workspace: Workspace) -> Iterator[Finding]:

@@ -27,6 +27,7 @@ class Doctor:
             return findings + [Finding("store", FAILED, detail, error.fix)] * (not is_hidden)
         checks: dict[str, Callable[[], Iterable[Finding]]] = {
             "store": partial(storage.store, library),
+            "trusted branch": partial(storage.trusted_branch, library),
             "watcher": partial(storage.watcher, workspace),
             "local store": partial(storage.local_store, workspace),
             "synced folder": partial(storage.synced, workspace),

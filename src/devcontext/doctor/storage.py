@@ -10,6 +10,7 @@ from devcontext.errors import GitError
 from devcontext.policy import audit
 from devcontext.records import dates
 from devcontext.search.library import Library
+from devcontext.search.view import View
 from devcontext.store.watcher import Watcher
 from devcontext.store.workspace import CONFIG, FOLDER, Workspace, make_private
 
@@ -67,6 +68,11 @@ def store(library: Library) -> Iterator[Finding]:
     else:
         detail = f"{workspace.cache_folders[0]} cannot be written to, so every command reads every file"
         yield Finding("index", WARNING, detail, _PERMISSIONS)
+
+
+def trusted_branch(library: Library) -> Iterator[Finding]:
+    if missing := library.inspect(View.missing_trust):
+        yield Finding("trusted branch", FAILED, missing.cause, missing.fix)
 
 
 def watcher(workspace: Workspace) -> Iterator[Finding]:

@@ -18,6 +18,7 @@ from devcontext.store.receipts import Receipt
 from devcontext.store.workspace import OVERVIEW, Workspace, find_root, real_path
 
 FORMAT, VERSION = "devcontext", 1
+_OPENING_CHARACTERS = 10_000
 
 
 class Stored(NamedTuple):
@@ -57,7 +58,10 @@ def gather(view: View, scopes: tuple[str, ...], filters: Filters) -> Archive:
             with suppress(DevContextError, OSError):
                 overview = overview or (store.read_text(OVERVIEW).text if store.scope in scopes else "")
     waiting = [] if filters.narrows else stored(queue.pending(view))
-    return Archive(overview, stored(filters.apply(view, snapshot.memories())), waiting, view.warnings())
+    warnings = view.warnings()
+    if unread := len({each.path for each in snapshot.problems if each.rule == "unreadable"}):
+        warnings.append(f"This export is incomplete: {unread:,} file(s) cannot be read, and are left out.")
+    return Archive(overview, stored(filters.apply(view, snapshot.memories())), waiting, warnings)
 
 
 def _stored(view: View, row: int) -> Stored:
@@ -88,7 +92,9 @@ def _entry(stored: Stored) -> dict[str, Any]:
     return entry
 
 
-def save(workspace: Workspace, text: str, path: Path, private: bool, asked: bool) -> None:
+def save(
+    workspace: Workspace, text: str, path: Path, private: bool, asked: bool, replaces: tuple[str, ...] | None
+) -> None:
     real = real_path(path, workspace.root)
     if path.is_symlink() and Path(os.path.realpath(path.parent)).is_relative_to(workspace.root):
         raise InvalidInput(f"{path} is a symbolic link, which is not followed", "Give another path")
@@ -102,5 +108,11 @@ def save(workspace: Workspace, text: str, path: Path, private: bool, asked: bool
         raise InvalidInput(f"git tracks {path}, and the export holds private memory", fix)
     if real.exists() and not real.is_file():  # Such as /dev/null, which must not be replaced.
         path.write_bytes(text.encode())
-    else:
-        disk.write_atomically(real, text.encode())
+        return
+    if replaces is not None and real.is_file():
+        with open(real, encoding="utf-8-sig", errors="replace") as file:
+            start = file.read(_OPENING_CHARACTERS)
+        if start and not start.startswith(replaces) and not text.startswith(start):
+            why = "is not an earlier export in this format" if replaces else "this export is empty"
+            raise InvalidInput(f"{path} exists, and {why}", "Give another path, or pass --force to replace it")
+    disk.write_atomically(real, text.encode())

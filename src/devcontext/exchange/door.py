@@ -95,6 +95,9 @@ class Exchange:
     def default_scope(self) -> str:
         return self._workspace.default_scope
 
-    def save(self, text: str, path: Path, *, private: bool = False, asked: bool = False) -> None:
-        """Write an export whole or not at all. `private` text goes to a tracked file only if it was `asked` for."""
-        archive.save(self._workspace, text, path, private, asked)
+    def save(self, text: str, path: Path, *, private: bool, asked: bool, replaces: tuple[str, ...] | None) -> None:
+        """Write an export whole or not at all. `private` text goes to a tracked file only if it was `asked` for.
+
+        A file is replaced only if it begins with one of `replaces`, unless that is None.
+        """
+        archive.save(self._workspace, text, path, private, asked, replaces)

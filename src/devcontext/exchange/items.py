@@ -12,8 +12,9 @@ from devcontext.store.receipts import Receipt
 
 T = TypeVar("T")
 
-# Two keys that an import adds to a header: a hash of what the source said, and its keys that we have no name for.
-SOURCE_HASH, SOURCE_FIELDS = "source_hash", "source_fields"
+# The keys that an import adds to a header: a hash of what the source said, the memory as it was then written, and the
+# source's keys that we have no name for.
+SOURCE_HASH, IMPORTED_AS, SOURCE_FIELDS = "source_hash", "imported_as", "source_fields"
 _LONGEST_MADE_TITLE = 100
 
 

@@ -1,26 +1,21 @@
 """Decides what becomes of each item, and gives out ids. It writes nothing, so a dry run ends here."""
 
-import json
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from devcontext.errors import DevContextError
-from devcontext.exchange.items import SOURCE_FIELDS, SOURCE_HASH, Item
+from devcontext.exchange import versions
+from devcontext.exchange.items import IMPORTED_AS, SOURCE_HASH, Item
+from devcontext.exchange.renames import Orphans
 from devcontext.records import anchors, dates, names, vocabulary
-from devcontext.records.model import CANDIDATE_KEYS, Record, filled, is_empty
-from devcontext.records.text import digest, one_line
+from devcontext.records.model import Record
+from devcontext.records.text import one_line
 from devcontext.review import queue
 from devcontext.search.claims import adds_nothing, title_key
 from devcontext.search.view import View
 from devcontext.store import writer
 from devcontext.store.folder import REJECTED
 from devcontext.store.receipts import Receipt
-
-_NOT_THE_SOURCES = (*CANDIDATE_KEYS, "id", "approved_by", "approved_at", "fingerprints", "extra")
-_SAID_BY_SOURCES = (
-    *("type", "title", "content", "status", "status_reason", "related_files", "related_commits", "evidence"),
-    *("goal", "outcome", "decisions", "discoveries", "remaining_work"),
-)
 
 
 @dataclass(frozen=True)
@@ -65,6 +60,7 @@ class Planner:
             self._waiting[f"id {record.target if is_update else record.id}"].append(row)
             if SOURCE_HASH in record.extra:
                 self._waiting[record.source].append(row)
+        self._orphans = Orphans(view)
         self._steps: dict[str, Step] = {}
         self._first_to_say: dict[object, Step] = {}
 
@@ -88,17 +84,18 @@ class Planner:
         item.notes += [f"A secret was masked ({kind}). Rotate it if it is real." for kind in dict.fromkeys(kinds)]
         if not item.restores:
             record.source = one_line(record.source)
-            record.extra = record.extra | {SOURCE_HASH: _hash(record)}
+            record.extra = record.extra | {SOURCE_HASH: versions.of_source(record)}
             stated = (each for each in record.related_files if not anchors.leaves_root(each))
             record.related_files = tuple(dict.fromkeys((*stated, *item.found_files)))
             record.tags = tuple(dict.fromkeys((*record.tags, *self._options.tags)))
+            record.extra[IMPORTED_AS] = versions.baseline(record)
         step.record, step.is_direct = record, self._options.approve and not record.candidate
 
     def _decide(self, step: Step) -> None:
         record, snapshot, restores = step.record, self._snapshot, bool(step.item.restores)
         claim = (record.type, record.text, record.status, record.related_files, step.scope)
         first = self._first_to_say.setdefault(claim, step)
-        version = _restored_hash if restores else _source_hash
+        version = versions.restored if restores else versions.imported
         memories = snapshot.rows_of(record.id) if restores else self._imported_from(record.source)
         if not restores and step.scope != "user":
             # The user's scope may hold a file of this name from another repository.
@@ -112,6 +109,8 @@ class Planner:
                 step.end("unchanged", "", snapshot.ids[row])
                 return
         step.stale = waiting
+        if not (memories or restores or step.scope == "user"):
+            memories = self._orphans.claim(record)
         if memories:
             self._update(step, memories[0], version(record))
         else:
@@ -134,7 +133,7 @@ class Planner:
     def _imported_from(self, source: str) -> list[int]:
         snapshot = self._snapshot
         rows = (row for row in snapshot.rows("source", source) if snapshot.ids[row])
-        return sorted((row for row in rows if _source_hash(snapshot.record(row))), key=snapshot.keys.__getitem__)
+        return sorted((row for row in rows if versions.imported(snapshot.record(row))), key=snapshot.keys.__getitem__)
 
     def _free_id(self, record: Record, restores: bool) -> str:
         is_taken = any(self._snapshot.rows(facet, record.id) for facet in ("candidate", REJECTED))
@@ -147,15 +146,13 @@ class Planner:
             # An old backup must not undo newer edits unseen.
             step.is_direct = False
         else:
-            # What people added here stays: tags, triggers, links, a pin, keys of their own.
-            said = {key: value for key, value in filled(new).items() if key not in ("links", "supersedes")}
-            said |= {key: getattr(new, key) for key in _SAID_BY_SOURCES}
-            said["tags"] = tuple(dict.fromkeys((*old.tags, *new.tags)))
-            said["extra"] = old.extra | {SOURCE_FIELDS: ""} | new.extra
-            step.record = new = old.replace(**said)
+            step.record = new = versions.updated(old, new)
+            if step.is_direct and versions.is_edited(old) and versions.imported(old) != versions.imported(new):
+                step.is_direct = False
+                step.item.notes.append(f"{old.id} was also edited here, so the update waits for review.")
         new.id, new.action, new.target = names.new_id(new.type), vocabulary.UPDATE, old.id
         new.target_hash = self._snapshot.payload(row)["digest"]
-        new.reason = f"Its source has changed (version {version})"
+        new.reason = f"Its source has {'changed' if new.source == old.source else 'moved'} (version {version})"
         step.outcome, step.id, step.memory, step.scope = "updated", old.id, row, self._view.scope(row)
 
     def _skip_repeat(self, step: Step, first: Step) -> None:
@@ -209,19 +206,3 @@ class Planner:
         for row in self._imported_from(one_line(key)) or self._waiting.get(one_line(key), []):
             return self._snapshot.record(row).id, self._view.scope(row)
         return "", ""
-
-
-def _hash(record: Record, *left_out: str) -> str:
-    said = {key: value for key, value in filled(record).items() if key not in (*_NOT_THE_SOURCES, *left_out)}
-    said["content"] = [line.rstrip() for line in record.content.split("\n")]
-    unknown = {key: value for key, value in record.extra.items() if not is_empty(value)}
-    # Without quotes, because a Markdown header reads the number 1 back as the text "1".
-    return digest(json.dumps(said, sort_keys=True) + json.dumps(unknown, sort_keys=True).replace('"', ""))
-
-
-def _source_hash(record: Record) -> str:
-    return str(record.extra.get(SOURCE_HASH, ""))
-
-
-def _restored_hash(record: Record) -> str:
-    return _hash(record, "created_at")

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -32,6 +33,7 @@ _AGENTS = {
     "claude-ai": "claude-desktop",
     "antigravity-client": "antigravity",
 }
+_SELF_NAMED = ("claude-code", "opencode")
 
 
 class Assignment(NamedTuple):
@@ -134,6 +136,20 @@ class Grants:
             fix = f"The user can {first}run {assignment.command(f'activate {grant.name}')}"
             raise Denied(f"The grant {grant.name} expired on {dates.iso(ends)}", fix)
         return Access(grant, assignment, dates.iso(ends))
+
+    def doubts(self, clients: str) -> list[str]:
+        """A warning if the pattern fits no client that we know of, since it would then restrict nobody."""
+        from difflib import get_close_matches
+
+        from devcontext.policy.audit import Audit
+
+        pattern, known = _pattern(clients), {*_AGENTS, *_AGENTS.values(), *_SELF_NAMED}
+        logged = (event.client.casefold() for event in Audit(self._workspace).events())
+        if any(fnmatchcase(name, pattern) for name in chain(known, logged)):
+            return []
+        near = sorted(name for name in known if name.startswith(pattern)) or get_close_matches(pattern, sorted(known))
+        hint = f"Did you mean {' or '.join(near)}?" if near else "`devcontext audit` shows the names that clients give."
+        return [f"{clients!r} fits no known agent, and no client that has called here. {hint}"]
 
     def _parse_grants(self, text: str) -> dict[str, Grant]:
         """Loading a TOML parser would be a tenth of a hook's time, so the result is kept in the user's own cache."""

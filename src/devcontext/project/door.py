@@ -8,6 +8,7 @@ from devcontext.project import registry, settings, status
 from devcontext.project.settings import Setting
 from devcontext.project.status import Status
 from devcontext.search.library import Library
+from devcontext.search.view import View
 
 if TYPE_CHECKING:
     from devcontext.search.evaluation import Scores
@@ -29,6 +30,11 @@ class Project:
 
     def set(self, key: str, value: str | None) -> Setting:
         return settings.change(self._library.workspace, key, value)
+
+    def advice_on(self, key: str) -> list[str]:
+        """What is amiss with a setting that has just been changed."""
+        missing = self._library.inspect(View.missing_trust) if key in ("trusted_branch", "merged_only") else None
+        return [str(missing)] * bool(missing)
 
     def evaluate(self, questions: str, progress: Callable[[int, int], None] | None = None) -> "Scores":
         from devcontext.search import evaluation

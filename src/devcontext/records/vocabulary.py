@@ -26,6 +26,7 @@ TYPES = {
 SCOPES = ("project", "local", "user")
 AUTHORITIES = ("user_confirmed", "code_observed", "agent_inferred")
 TASK_STATUSES = ("open", "blocked", "done")
+STATUSES = ("active", "proposed", "disputed", "rejected", "superseded", "retired")
 HISTORY_STATUSES = frozenset({"rejected", "superseded", "retired", "done"})
 
 # What a proposed change does to its target's status. `confirm` leaves the status alone.

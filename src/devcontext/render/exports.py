@@ -12,6 +12,12 @@ from devcontext.render.safety import shortened
 if TYPE_CHECKING:
     from devcontext.exchange.archive import Archive, Stored
 
+# How an export begins, by which a later one knows that it may replace the file.
+OPENINGS = {
+    "json": '{\n  "format": "devcontext",',
+    "markdown": "# Project memory\n\nExported by devcontext.",
+    "mermaid": "flowchart LR\n  %% Exported by devcontext.",
+}
 _SHOWN_ELSEWHERE = ("title", "fingerprints", "candidate", "goal", *SESSION_LISTS)
 _LONGEST_LABEL = 70
 # Mermaid's own defaults, `maxEdges` and `maxTextSize`.
@@ -28,7 +34,7 @@ def markdown(archive: "Archive") -> str:
     for each in archive.memories:
         groups[each.record.type].append(each)
     sections = {kind.folder.replace("-", " ").capitalize(): groups[name] for name, kind in TYPES.items()}
-    parts = ["# Project memory", _block(archive.overview.strip())]
+    parts = [OPENINGS["markdown"], _block(archive.overview.strip())]
     for heading, stored in (sections | {"Candidates, not yet reviewed": archive.candidates}).items():
         parts += [f"## {heading}", *map(_memory, stored)] if stored else []
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -66,7 +72,7 @@ def mermaid(archive: "Archive") -> Graph:
     # Nodes are numbered, because ids and paths may hold anything that Mermaid's grammar gives a meaning.
     nodes = {each.record.id: f"m{at}" for at, each in enumerate(archive.memories, 1)}
     files: dict[str, str] = {}
-    lines, edges = ["flowchart LR"], []
+    lines, edges = [OPENINGS["mermaid"]], []
     for at, stored in enumerate(archive.memories, 1):
         record = stored.record
         about = f"{record.id}, {stored.status}" if stored.status != default_status(record.type) else record.id

@@ -13,10 +13,15 @@ from devcontext.store.folder import CONFIRMATIONS
 def delete(view: View, memory_id: str) -> Written:
     row = view.only(memory_id)
     document = view.document(row)
-    snapshot, name = view.snapshot, document.record.id
-    pointing = sorted({snapshot.ids[each] for facet in ("link", "supersedes") for each in snapshot.rows(facet, name)})
     _remove(view, row)
-    return Written(document, (f"{', '.join(pointing)} still point(s) to it.",) * bool(pointing))
+    return Written(document, _left_pointing(view, document.record.id, {row}))
+
+
+def _left_pointing(view: View, name: str, doomed: set[int]) -> tuple[str, ...]:
+    snapshot = view.snapshot
+    rows = {row for facet in ("link", "supersedes") for row in snapshot.rows(facet, name)} - doomed
+    pointing = ", ".join(sorted(snapshot.ids[row] for row in rows))
+    return (f"{pointing} still point(s) to {name}, which `devcontext check` reports.",) * bool(rows)
 
 
 def from_source(view: View, source: str, tag: str) -> list[Entry]:
@@ -42,7 +47,8 @@ def delete_all(view: View, entries: Sequence[Entry]) -> list[Entry]:
         rows.append(shown[0])
     for row in rows:
         _remove(view, row)
-    return list(entries)
+    doomed = set(rows)
+    return [entry.replace(warnings=_left_pointing(view, entry.id, doomed)) for entry in entries]
 
 
 def _remove(view: View, row: int) -> None:

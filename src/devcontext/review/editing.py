@@ -19,7 +19,10 @@ def edit(view: View, memory_id: str, given: Mapping[str, Any]) -> Written:
     scope, changes = view.scope(row), drafts.cleaned(view, given)
     old = view.snapshot.record(row)
     if "status" in changes:
-        changes["status"] = vocabulary.status_of(changes["status"], old.type)
+        status = changes["status"] = vocabulary.status_of(changes["status"], old.type)
+        if status != old.status:
+            known = vocabulary.TASK_STATUSES * (old.type == "task") + vocabulary.STATUSES
+            vocabulary.require_one_of(status, known, "status")
     changes = {key: value for key, value in changes.items() if getattr(old, key) != value}
     new = old.replace(**changes)
     if changes.keys() & {"content", "supersedes"}:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
-from devcontext.errors import InvalidInput
+from devcontext.errors import InvalidInput, UnreadableFile
 from devcontext.records import files, keys, limits
-from devcontext.records.model import Record
+from devcontext.records.model import Record, is_empty
 from devcontext.records.text import one_line
 from devcontext.records.vocabulary import snake_case
 from devcontext.review import drafts, staging
@@ -15,21 +16,30 @@ from devcontext.search.library import Library
 from devcontext.search.view import View
 
 _TYPE_OF = {"decisions": "decision", "discoveries": "discovery", "remaining_work": "task"}
+_KEYS = ("goal", "summary", "outcome", "author", "files", "tags", *_TYPE_OF)
+# Other spellings of those, and what a summary gets anew.
+_PASSED_OVER = ("title", "status", "related_files", "id", "type", "created_at")
 _MOST_FINDINGS = 50
 _TITLE_CHARACTERS = 120
 
 
-def read_summary(text: str) -> dict[str, Any]:
-    """The arguments of `record_session` from a JSON file, ours or in DevContext's layout."""
+def read_summary(text: str) -> tuple[dict[str, Any], list[str]]:
+    """The arguments of `record_session` from a JSON file, ours or in DevContext's layout, and what was left out."""
     values, content = files.read_values("summary.json", text)
     given = {key: each.value for key, each in values.items()}
+    unused = [key for key, value in given.items() if key not in (*_KEYS, *_PASSED_OVER) and not is_empty(value)]
+    for key in unused:
+        # Another tool's own key is harmless; a slip of ours would lose findings.
+        if meant := get_close_matches(snake_case(key), _KEYS, 1, 0.75):
+            raise UnreadableFile(f"has an unknown key, `{key}`", f"Did you mean `{meant[0]}`?", line=values[key].line)
     fields = {key: keys.read_value(key, given.get(key)) for key in (*_TYPE_OF, "author", "tags")}
-    return fields | {
+    fields |= {
         "goal": keys.read_value("goal", given.get("goal") or given.get("title")),
         "summary": content,
         "outcome": keys.read_value("outcome", given.get("outcome") or given.get("status")),
         "files": keys.as_list(given.get("related_files")),
     }
+    return fields, [f"`{key}` is left out. A summary has: {', '.join(_KEYS)}." for key in unused]
 
 
 def record_session(library: Library, goal: str, summary: str, scope: str, given: Mapping[str, Any]) -> list[Staged]:

@@ -10,6 +10,8 @@ from devcontext.records import dates, keys, vocabulary
 from devcontext.records.vocabulary import HISTORY_STATUSES
 from devcontext.search.view import View
 
+HOW_TO_SEE_CLOSED = "Ask for all to see them (--all, or `include_history`)."
+
 When = str | date | None
 Many = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from devcontext.records.model import linked_ids
 from devcontext.records.vocabulary import find_type
 from devcontext.search import confidence
-from devcontext.search.filters import Filters, history_rows
+from devcontext.search.filters import HOW_TO_SEE_CLOSED, Filters, history_rows
 from devcontext.search.ranking import Hit, Ranking
 from devcontext.search.results import Entry, Results
 from devcontext.search.view import View
@@ -89,7 +89,7 @@ def _weighed(ranking: Ranking, hits: list[Hit], limit: int) -> list[Entry]:
 
 def _why_nothing(ranking: Ranking, closed: int) -> str:
     if closed:
-        return f"Only {closed} superseded, retired, rejected or done memory(ies) match. Ask for all to see them."
+        return f"Only {closed} superseded, retired, rejected or done memory(ies) match. {HOW_TO_SEE_CLOSED}"
     if ranking.scores:
         return "Some memories match the words, but none passes the filters. Loosen the type, tags or dates."
     if not ranking.words:

@@ -134,10 +134,8 @@ class Library:
         self.unread = index.unread
         if index.unread:
             view.notices.append(f"The index is not ready: {index.unread:,} files were left out.")
-        if project is not workspace.project and not view.heads.trusted:
-            view.notices.append(
-                "Only merged memory is served, and no trusted branch was found. See `devcontext settings`."
-            )
+        if project is not workspace.project and (missing := view.missing_trust()):
+            view.notices.append(str(missing))
         snapshot = view.snapshot
         if undated := snapshot.rows(FLAG, IS_UNDATED):
             if snapshot.memo.get("dated", (None,))[0] != view.heads:

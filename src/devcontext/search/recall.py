@@ -6,7 +6,7 @@ from devcontext import telemetry
 from devcontext.errors import InvalidInput
 from devcontext.records import anchors, limits
 from devcontext.search import places
-from devcontext.search.filters import Filters, history_rows
+from devcontext.search.filters import HOW_TO_SEE_CLOSED, Filters, history_rows
 from devcontext.search.results import STALE, Entry, Results
 from devcontext.search.view import View
 
@@ -95,8 +95,10 @@ def listing(view: View, filters: Filters, limit: int | None, offset: int) -> Res
         results.reason = f"There are only {len(rows)}. Ask for an earlier page."
     elif not rows:
         hidden = filters._replace(include_history=True).apply(view, history_rows(view))
-        closed = f" {len(hidden)} closed one(s) are left out; ask for all to see them."
+        closed = f" {len(hidden)} closed one(s) are left out. {HOW_TO_SEE_CLOSED}"
         results.reason = "No memory fits. Try another type, tag or date range." + closed * bool(hidden)
+        if filters.status and filters.status not in (in_use := sorted(set(snapshot.statuses) - {""})):
+            results.reason = f"No memory has the status {filters.status!r}. In use: {', '.join(in_use[:20])}."
     return _finished(view, results)
 
 

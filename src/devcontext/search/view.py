@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Protocol
 
 from devcontext.config import Config
-from devcontext.errors import InvalidInput, NotFound
+from devcontext.errors import DevContextError, InvalidInput, NotFound
 from devcontext.freshness.code import WorkTree
 from devcontext.records import dates
 from devcontext.records.model import Record, filled
@@ -55,6 +55,16 @@ class View:
     @cached_property
     def heads(self) -> Heads:
         return self.history.heads(self.workspace.clone_settings().trusted_branch) if self.history else Heads()
+
+    def missing_trust(self) -> DevContextError | None:
+        """What is wrong, if this clone's settings count on a trusted branch that it lacks."""
+        settings = self.workspace.clone_settings()
+        if self.heads.trusted or not (settings.trusted_branch or settings.merged_only):
+            return None
+        named = f"`trusted_branch` is {settings.trusted_branch!r}, and this clone has no such branch"
+        cause = named if settings.trusted_branch else "No trusted branch was found"
+        effect = ". Only merged memory is served, so there is none" * settings.merged_only
+        return NotFound(cause + effect, "Fetch it, or name it with `devcontext settings trusted_branch NAME`")
 
     @cached_property
     def person(self) -> str:

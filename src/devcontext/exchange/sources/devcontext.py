@@ -48,7 +48,7 @@ def _copy(record: Record, notes: list[str]) -> Reading:
         yield items.skipped(key, "It is a candidate that nobody has approved.")
         return
     # Their approval and their fingerprints say nothing about this repository.
-    kept = {name: value for name, value in record.extra.items() if name != items.SOURCE_HASH}
+    kept = {name: value for name, value in record.extra.items() if name not in (items.SOURCE_HASH, items.IMPORTED_AS)}
     copy = record.replace(source=key, approved_by="", approved_at="", fingerprints={}, extra=kept)
     for name in CANDIDATE_KEYS[1:]:
         setattr(copy, name, "")
