@@ -198,3 +198,13 @@ def test_undoing_an_import_names_what_still_points_to_it(shop):
     shop.run("import", "adr", "--approve")
     note = shop.memory.add("knowledge", "A note", links=[by_title(shop)["Guard"].id])
     assert f"{note.id} still point" in shop.run("delete", "--source", "adr", "-y").err
+
+
+def test_a_heading_may_have_a_no_break_space(project):
+    project.write(NAME, adr("Keep it", "Deprecated").replace(" ", "\xa0"))
+    project.write(".devcontext/knowledge/note.md", "#\xa0By hand\n\nText.\n")
+    project.run("import", "adr", "--approve")
+    assert {title: each.status for title, each in by_title(project).items()} == {
+        "Keep it": "retired",
+        "By hand": "active",
+    }

@@ -81,7 +81,8 @@ def _parser() -> "MarkdownIt":
 
 
 def _markdown_headings(lines: list[str]) -> list[Heading]:
-    tokens = _parser().parse("\n".join(lines))
+    # Some keyboards type a no-break space after `#`.
+    tokens = _parser().parse(re.sub("[\xa0\u3000]", " ", "\n".join(lines)))
     return [
         Heading(int(token.tag[1]), text, *token.map)
         for at, token in enumerate(tokens)

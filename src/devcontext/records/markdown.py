@@ -54,7 +54,7 @@ def refuse_conflict_markers(text: str) -> None:
 def _first_heading(body: str) -> str:
     previous = ""
     for _, line in prose_lines(body):
-        if heading := re.match(r" {0,3}#{1,6}[ \t]+(\S.*)", line):
+        if heading := re.match(r" {0,3}#{1,6}\s+(\S.*)", line):
             return re.sub(r" #+$", "", one_line(heading[1]))
         if previous.strip() and re.fullmatch(r"={2,}\s*", line):
             return one_line(previous)
