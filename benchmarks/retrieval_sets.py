@@ -66,7 +66,8 @@ def _write_code(root: Path, paths: set[str]) -> None:
     """The sets name files but do not hold them, so each gets forty made-up lines of its own."""
     folders = {folder for path in paths for folder in anchors.parents(path)}
     for number, path in enumerate(sorted(paths - folders)):
-        if not path.startswith(".git/") and not path.endswith((".gitignore", ".gitattributes")):
+        if not path.startswith(".git/"):
+            mark = "# " * path.endswith((".gitignore", ".gitattributes"))
             (root / path).parent.mkdir(parents=True, exist_ok=True)
-            lines = (f"int step_{number}_{at}(int value) {{ return value + {at}; }}\n" for at in range(40))
+            lines = (f"{mark}int step_{number}_{at}(int value) {{ return value + {at}; }}\n" for at in range(40))
             (root / path).write_text("".join(lines))

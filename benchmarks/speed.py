@@ -106,6 +106,7 @@ def warm(root: Path, peer: str, corpus: list[Row], queries: list[Row]) -> None:
 
 def freshness(root: Path, queries: list[Row]) -> None:
     with Memory(root) as memory:
+        memory.index.warm()
         memory.index.watch()
         judge, texts = View.judge, [query["text"] for query in queries[:300]]
 
@@ -201,6 +202,9 @@ def prepare(folder: Path, peer: str, corpus: list[Row]) -> Path:
     (folder / "home" / "grants.toml").write_text(GRANT)
     run(root, OURS, "grant", "activate", "benchmark")
     run(root, OURS, "reindex")
+    # What a server does in its first idle seconds in a new clone.
+    with Memory(root) as memory:
+        memory.index.warm()
     return root
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from devcontext.errors import InvalidInput
 from devcontext.search.filters import Filters
-from devcontext.search.results import STALE, WORST_FIRST, AnchorState, Results
+from devcontext.search.results import STALE, WORST_FIRST, AnchorState, Results, worst
 from devcontext.search.view import View
 
 NEEDS_A_LOOK = (*STALE, "moved")
@@ -27,7 +27,7 @@ def judged(view: View, rows: Iterable[int]) -> Iterator[Judged]:
     snapshot = view.snapshot
     for row in rows:
         states = view.judge(snapshot.record(row), view.scope(row)) if snapshot.file_counts[row] else ()
-        yield Judged(row, min((each.freshness for each in states), key=WORST_FIRST.index, default="unchecked"), states)
+        yield Judged(row, worst(states), states)
 
 
 def worst_first(view: View, found: Iterable[Judged]) -> list[int]:

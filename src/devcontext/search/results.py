@@ -19,6 +19,12 @@ class AnchorState(NamedTuple):
     why: str = ""
 
 
+def worst(states: Iterable[AnchorState]) -> str:
+    """The freshness of a memory with these anchors."""
+    found = {state.freshness for state in states}
+    return found.pop() if len(found) == 1 else min(found, key=WORST_FIRST.index, default="unchecked")
+
+
 class Entry(Record):
     """A memory or candidate, with what is known of it beyond its own file. A candidate's `scope` is its destination."""
 

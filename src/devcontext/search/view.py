@@ -16,7 +16,7 @@ from devcontext.records.text import digest
 from devcontext.search.embedder import Embedder
 from devcontext.search.index.rows import FLAG, IS_CANDIDATE
 from devcontext.search.index.snapshot import Snapshot
-from devcontext.search.results import WORST_FIRST, AnchorState, Entry
+from devcontext.search.results import AnchorState, Entry, worst
 from devcontext.store.feedback import Report, confidence_after
 from devcontext.store.folder import CONFIRMATIONS, Document, Problem, Store
 from devcontext.store.history import MERGED, Heads, History
@@ -157,14 +157,11 @@ class View:
         if scope == "user":
             why = "it is a memory for every repository"
             return tuple(AnchorState(anchor, "unchecked", why=why) for anchor in record.related_files)
-        states, stamps, own, is_untouched = [], None, record.fingerprints, self.code.is_untouched
-        for anchor in record.related_files:
-            if is_untouched(anchor, own.get(anchor, "")):
-                states.append(_fresh(anchor))
-            else:
-                stamps = self.stamps(record) if stamps is None else stamps
-                states.append(AnchorState(anchor, *self.code.judge(anchor, stamps.get(anchor, ()), record.text)))
-        return tuple(states)
+        if not (touched := self.code.touched(record.related_files, record.fingerprints)):
+            return tuple(map(_fresh, record.related_files))
+        stamps, text = self.stamps(record), record.text
+        states = {each: AnchorState(each, *self.code.judge(each, stamps.get(each, ()), text)) for each in touched}
+        return tuple(states.get(anchor) or _fresh(anchor) for anchor in record.related_files)
 
     def entry(self, row: int) -> Entry:
         payload = self.snapshot.payload(row)
@@ -189,7 +186,7 @@ class View:
     def _completed(self, entry: Entry, store: Store, blob: str = "") -> Entry:
         entry.scope = self._destination(entry, store) if entry.candidate else store.scope
         entry.anchors = self.judge(entry, entry.scope)
-        entry.freshness = min({each.freshness for each in entry.anchors}, key=WORST_FIRST.index, default="unchecked")
+        entry.freshness = worst(entry.anchors)
         entry.superseded_by = tuple(self.snapshot.ids[row] for row in self.successors(entry.id))
         if entry.type == "procedure" and entry.id in self.feedback:
             entry.local_confidence = confidence_after(entry.confidence, self.feedback[entry.id])

@@ -1,6 +1,6 @@
 """The door to this package. It answers from remembered verdicts, and loads the rest only when it has none."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -49,7 +49,7 @@ class WorkTree:
             if self._marks.is_plain_file(anchor):
                 return _UNSTAMPED
             text = ""
-        elif self.is_untouched(anchor, stamps[-1]):
+        elif not self.touched([anchor], {anchor: stamps[-1]}):
             return FRESH
         key = ("verdict", anchor, text, *stamps)
         known = self._cache.get(key)
@@ -61,25 +61,29 @@ class WorkTree:
         self._cache.put(key, (() if finding.verdict == FRESH else tuple(finding.verdict), marks, version))
         return finding.verdict
 
-    def is_untouched(self, anchor: str, stamp: str) -> bool:
-        """Whether a whole file is just as it was stamped. That is the usual case, and it costs one `lstat`."""
-        start = self._starts_now.get(anchor)
-        if start is None:
-            if not stamp.startswith("file1:"):
-                return False
-            start = self._starts_now[anchor] = self._stamp_start(anchor)
-        return bool(start) and stamp.startswith(start)
+    def touched(self, anchors: Iterable[str], stamps: Mapping[str, str]) -> list[str]:
+        """The anchors that need judging. The rest are whole files just as they were stamped, at one `lstat` each."""
+        starts, remembered, mark_of = self._starts_now, self._stamp_starts, self._marks.of_file
+        found = []
+        for anchor in anchors:
+            stamp, start = stamps.get(anchor, ""), starts.get(anchor)
+            if start is None and stamp.startswith("file1:"):
+                known = remembered.get(anchor)
+                start = starts[anchor] = known[1] if known and known[0] == mark_of(anchor) else self._start(anchor)
+            if not (start and stamp.startswith(start)):
+                found.append(anchor)
+        return found
 
-    def _stamp_start(self, path: str) -> str:
+    def _start(self, path: str) -> str:
         """How a stamp of the file as it is now would begin, or nothing if it is not a plain file."""
-        known = self._stamp_starts.get(path) or self._cache.get(("stamp start", path))
+        known = self._cache.get(("stamp start", path))
         if not known or known[0] != self._marks.of_file(path):
             files = self._inspector.view.files
             if files.locate(path)[:2] != ("file", path) or not (sketch := self._inspector.view.sketch(path)):
                 return ""
             self._cache.put(("stamp start", path), known := (files.mark(path), f"file1:{sketch.digest}"))
         self._stamp_starts[path] = known
-        return known[1]
+        return str(known[1])
 
     def exists(self, anchor: str) -> bool:
         """Whether the anchor names something in the repository, checked out or not."""
