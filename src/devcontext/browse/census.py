@@ -12,7 +12,7 @@ from contextlib import suppress
 from devcontext.browse import shelves
 from devcontext.errors import DevContextError
 from devcontext.search.library import Library
-from devcontext.search.results import STALE, WORST_FIRST, Entry
+from devcontext.search.results import STALE, WORST_FIRST, Entry, worst
 from devcontext.search.view import View
 
 PENDING = "pending"
@@ -75,8 +75,7 @@ class Census:
     def _judge(self, view: View, row: int) -> None:
         # Of several files with one id, the first speaks for all; otherwise they would overrule each other for ever.
         row = view.snapshot.rows_of(view.snapshot.ids[row])[0]
-        states = (each.freshness for each in view.judge(view.snapshot.record(row), view.scope(row)))
-        self._note(view.snapshot.ids[row], min(states, key=WORST_FIRST.index, default="unchecked"))
+        self._note(view.snapshot.ids[row], worst(view.judge(view.snapshot.record(row), view.scope(row))))
 
     def _start(self) -> threading.Thread:
         thread = threading.Thread(target=self._keep, name="devcontext-census", daemon=True)

@@ -6,8 +6,8 @@ import unicodedata
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-_SYMBOL = re.compile(r"[~$\w]+(?:(?:\.|::)[~#$\w]+)*")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_SYMBOL = r"[~$\w]+(?:(?:\.|::)[~#$\w]+)*"
+_BRACES = r"\{([^{}]*,[^{}]*)\}"
 _MOST_ALTERNATIVES = 64
 
 
@@ -28,7 +28,7 @@ def leaves_root(anchor: str) -> bool:
 def split_symbol(anchor: str) -> tuple[str, str]:
     """`(file, symbol)`, or `(anchor, "")`. A file that really has this name wins: try the literal path first."""
     path, _, symbol = anchor.rpartition("#")
-    return (path, symbol) if path and _SYMBOL.fullmatch(symbol) else (anchor, "")
+    return (path, symbol) if path and re.fullmatch(_SYMBOL, symbol) else (anchor, "")
 
 
 def is_glob(anchor: str) -> bool:
@@ -59,7 +59,7 @@ def covers(anchor: str, path: str) -> bool:
 
 def _alternatives(pattern: str) -> list[str]:
     patterns = [pattern]
-    while len(patterns) <= _MOST_ALTERNATIVES and (found := _BRACES.search(patterns[0])):
+    while len(patterns) <= _MOST_ALTERNATIVES and (found := re.search(_BRACES, patterns[0])):
         first = patterns.pop(0)
         patterns += [first[: found.start()] + choice.strip() + first[found.end() :] for choice in found[1].split(",")]
     return patterns

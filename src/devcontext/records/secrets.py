@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from devcontext.records.secret_rules import RULES, Rule
@@ -10,6 +10,7 @@ from devcontext.records.secret_rules import RULES, Rule
 # A fingerprint is random text, so now and then a part of one looks like a key.
 _STAMP = r"\b(?:sym|file|dir)\d:[\w.-]++"
 _LONGEST_NAME = 32
+_SHORT = 1_000
 _MOST_PASSES = 4
 _HINTS = tuple({hint for rule in RULES for hint in rule.hints})
 
@@ -71,13 +72,19 @@ def find(text: str) -> list[Finding]:
     return merged
 
 
+@lru_cache(maxsize=256)
+def _is_clean(text: str) -> bool:
+    """One write masks the same keys and short values several times over."""
+    return not find(text)
+
+
 def mask(value: Any, kinds: list[str]) -> Any:
     """`value`, text or nested, with each secret replaced. The kind of each is appended to `kinds`."""
     if isinstance(value, dict):
         return {mask(key, kinds): mask(item, kinds) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(mask(item, kinds) for item in value)
-    if not isinstance(value, str):
+    if not isinstance(value, str) or (len(value) <= _SHORT and _is_clean(value)):
         return value
     # Masking one key can lay bare the start of another that was stuck to it.
     for _ in range(_MOST_PASSES):

@@ -10,7 +10,7 @@ from itertools import pairwise
 from devcontext.records import anchors, dates
 from devcontext.search import matching, places, weights, wordlists
 from devcontext.search.filters import Filters
-from devcontext.search.index.rows import path_terms
+from devcontext.search.index.reading import path_terms
 from devcontext.search.index.snapshot import Snapshot
 from devcontext.search.terms import chunks, term_code, terms_of
 from devcontext.search.view import View

@@ -48,25 +48,6 @@ class Text(NamedTuple):
     stamp: int
 
 
-class Document(NamedTuple):
-    """A memory's file as it was just read or written."""
-
-    store: "Store"
-    name: str
-    text: str
-    record: Record
-    has_bom: bool = False
-    masked: tuple[str, ...] = ()
-
-    @property
-    def key(self) -> str:
-        return f"{self.store.key}/{self.name}"
-
-    @property
-    def path(self) -> str:
-        return self.store.shown(self.name)
-
-
 def is_memory_folder(name: str) -> bool:
     return name in (CANDIDATES, REJECTED, CONFIRMATIONS) or find_type(name) is not None
 
@@ -170,10 +151,29 @@ class Store:
             record.id = names.id_from_path(record.type, f"{self.scope}/{name}")
         return record, [fault.at(self.shown(name)) for fault in faults]
 
-    def read(self, name: str) -> Document:
+    def read(self, name: str) -> "Document":
         text, has_bom, _ = self.read_text(name)
         return Document(self, name, text, self.parse(name, text)[0], has_bom)
 
 
 def _too_large() -> UnreadableFile:
     return UnreadableFile("is larger than the limit of 256 KB", "Split it, or link to a document")
+
+
+class Document(NamedTuple):
+    """A memory's file as it was just read or written."""
+
+    store: Store
+    name: str
+    text: str
+    record: Record
+    has_bom: bool = False
+    masked: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.store.key}/{self.name}"
+
+    @property
+    def path(self) -> str:
+        return self.store.shown(self.name)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from devcontext import telemetry
 from devcontext.errors import Conflict
 from devcontext.search.index.building import Progress, delete, rows_of, write_segments
-from devcontext.search.index.rows import Row, read_row
+from devcontext.search.index.rows import Row
 from devcontext.search.index.segment import BrokenSegment, DiskSegment, LooseSegment
 from devcontext.search.index.snapshot import Snapshot
 from devcontext.store import disk
@@ -206,6 +206,8 @@ class Index:
         self._loose.update((row.key, row) for row in rows_of(wanted, self._row, self.progress))
 
     def _row(self, key: str) -> Row | None:
+        from devcontext.search.index.reading import read_row
+
         store_key, _, name = key.partition("/")
         kept = self._loose.get(key)
         return kept if kept and kept.stamp != disk.UNSETTLED else read_row(self._stores[store_key], name)
