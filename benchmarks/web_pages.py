@@ -4,7 +4,8 @@
 
 The search is the SDK client's `search` over stdio, and a page is a GET over loopback, read to its end. Each round
 asks for another query, page, folder, memory and candidate, and takes turns between them so that all meet the same
-load. Nothing in the repository is changed but the index and the audit log. Exits 1 if a page takes over 5 searches.
+load. It works on a clone, in which candidates are staged and files are rewritten.
+Exits 1 if a page takes over 5 searches.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import random
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -23,9 +25,12 @@ from urllib.parse import urlencode, urlsplit
 
 from mcp import Client, StdioServerParameters
 
+from devcontext import Memory
+
 COMMAND = [sys.executable, "-m", "devcontext"]
 TARGET = 5
 WARM_UP = 3
+CANDIDATES, REWRITTEN = 200, 20
 # Fetched after a memory's page has been shown. Its time is git's, and is reported without being held to the target.
 HISTORY = "history (after the page)"
 
@@ -93,16 +98,34 @@ async def measure(root, site, rounds):
     return {name: statistics.median(each[WARM_UP:]) for name, each in times.items()}
 
 
+def busy_clone(path, scratch):
+    os.environ["DEVCONTEXT_HOME"] = str(scratch / "home")
+    subprocess.run(["git", "clone", "-q", path, root := scratch / "clone"], check=True)
+    with Memory(root) as memory:
+        recent = memory.memories(limit=CANDIDATES)
+        for entry in recent:
+            memory.propose("decision", f"Reconsider: {entry.title}"[:300], entry.content, files=entry.related_files[:3])
+    files = dict.fromkeys(root / name for entry in recent for name in entry.related_files)
+    for file in list(filter(Path.is_file, files))[:REWRITTEN]:
+        file.write_text("Rewritten.\n")
+    return root
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("path", type=Path)
     parser.add_argument("--rounds", type=int, default=40)
     given = parser.parse_args()
-    command = [*COMMAND, "-C", str(given.path), "serve", "--port", "0", "--json"]
+    with tempfile.TemporaryDirectory() as scratch:
+        return report(busy_clone(given.path, Path(scratch)), given.rounds)
+
+
+def report(root, rounds):
+    command = [*COMMAND, "-C", str(root), "serve", "--port", "0", "--json"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             where = json.loads(server.stdout.readline())["data"] or sys.exit(1)
-            medians = asyncio.run(measure(given.path, Site(where), given.rounds))
+            medians = asyncio.run(measure(root, Site(where), rounds))
         finally:
             server.terminate()
     ratios = {name: median / medians["warm search"] for name, median in medians.items()}

@@ -21,7 +21,6 @@ from devcontext.store.folder import CONFIRMATIONS
 from devcontext.store.workspace import FOLDER
 
 _EXACT = 100
-_MOST_COMMITS = 2_000
 _LIKELIEST_VERSIONS, _MOST_VERSIONS = 4, 40
 _MOST_ANCHORS_WITH_DIFFS = 20
 _MOST_FILES_OF_A_FOLDER = 10
@@ -82,7 +81,7 @@ def _diff(view: View, git: Git, record: Entry, state: AnchorState, stamp: str) -
     now = state.moved_to or state.anchor
     # A memory that was confirmed after its code moved has the stamp of the new place.
     for anchor in dict.fromkeys((state.anchor, now)):
-        for data in _versions(git, anchors.split_symbol(anchor)[0], _confirmed_at(view, record, state.anchor)):
+        for data in _versions(view, git, anchors.split_symbol(anchor)[0], _confirmed_at(view, record, state.anchor)):
             if view.code.fingerprint_matches(anchor, data, [stamp]) == _EXACT:
                 return _compared(view, anchor, data, now)
     return []
@@ -101,9 +100,9 @@ def _confirmed_at(view: View, record: Record, anchor: str) -> int:
     return 0
 
 
-def _versions(git: Git, path: str, near: int) -> Iterator[bytes]:
+def _versions(view: View, git: Git, path: str, near: int) -> Iterator[bytes]:
     """The file's contents as staged, then as committed, outward from the time `near`."""
-    commits = git.log([path], "--follow", "--name-only", f"-{_MOST_COMMITS}")
+    commits = view.history.commits_of(view.heads, path) if view.history else []
     earlier = [each for each in commits if each.time <= near]
     later = [each for each in reversed(commits) if each.time > near]
     outward = filter(None, chain.from_iterable(zip_longest(earlier, later)))

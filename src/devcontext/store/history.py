@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from devcontext.errors import GitError
-from devcontext.git import Git
+from devcontext.git import Commit, Git
 from devcontext.store import disk
 from devcontext.store.caches import Caches
 from devcontext.store.workspace import FOLDER
@@ -15,6 +15,7 @@ from devcontext.store.workspace import FOLDER
 MERGED, ON_BRANCH, UNCOMMITTED = "merged", "branch", "uncommitted"
 
 _SHARDS = 128
+_MOST_LOGS, _MOST_COMMITS = 32, 2_000
 _USUAL_TRUSTED = (
     *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
     *(f"refs/heads/{name}" for name in ("main", "master", "trunk")),
@@ -52,6 +53,7 @@ class History:
         self._git = git
         self._caches = caches
         self._known: tuple[object, object] | None = None
+        self._logs: dict[object, list[Commit]] = {}
 
     def heads(self, trusted_branch: str) -> Heads:
         key, value = self._known or self._caches.load("heads")
@@ -120,6 +122,15 @@ class History:
             return False
         # Git may have turned LF into CRLF on checkout.
         return any(blob_id(each, is_sha256=len(blob) > 40) == blob for each in (data, data.replace(b"\r\n", b"\n")))
+
+    def commits_of(self, heads: Heads, path: str) -> list[Commit]:
+        """The commits that changed a file of code, through its renames. Stale memories tend to share their files."""
+        key = heads.head, path, frozenset(self._git.shallow_boundary())
+        if key not in self._logs:
+            if len(self._logs) >= _MOST_LOGS:
+                del self._logs[next(iter(self._logs))]
+            self._logs[key] = self._git.log([path], "--follow", "--name-only", f"-{_MOST_COMMITS}")
+        return self._logs[key]
 
     def added_at(self, heads: Heads) -> dict[str, int]:
         """When each memory file was added; 0 where a shallow clone cannot tell."""
