@@ -208,3 +208,15 @@ def test_a_heading_may_have_a_no_break_space(project):
         "Keep it": "retired",
         "By hand": "active",
     }
+
+
+def test_a_private_file_never_takes_over_a_shared_memory(project):
+    project.write("CLAUDE.md", "# Rules\n\nUse tabs.\n")
+    project.run("import", "rules", "--approve")
+    (project.root / "CLAUDE.md").unlink()
+    project.write("CLAUDE.local.md", "# Rules\n\nMy sandbox is on port 9999.\n")
+    assert counts(project, "rules", "--approve") == {"imported": 1}
+    assert {each.scope: each.content for each in project.memory.memories()} == {
+        "project": "Use tabs.",
+        "local": "My sandbox is on port 9999.",
+    }

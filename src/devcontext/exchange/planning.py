@@ -110,7 +110,7 @@ class Planner:
                 return
         step.stale = waiting
         if not (memories or restores or step.scope == "user"):
-            memories = self._orphans.claim(record)
+            memories = self._orphans.claim(record, step.scope)
         if memories:
             self._update(step, memories[0], version(record))
         else:

@@ -28,18 +28,19 @@ class Orphans:
         return not any(map(self._view.code.exists, {place.rpartition("#")[0] or place, place}))
 
     def _add(self, row: int, record: Record) -> None:
-        for key in _keys(record) if versions.imported(record) else ():
+        for key in _keys(record, self._view.scope(row)) if versions.imported(record) else ():
             self._rows[key].append(row)
 
-    def claim(self, record: Record) -> list[int]:
+    def claim(self, record: Record, scope: str) -> list[int]:
         """The one that says the same, or else the only one with this title. Each is given out once."""
-        for key in _keys(record):
+        for key in _keys(record, scope):
             if len(rows := [row for row in self._rows.get(key, ()) if row not in self._taken]) == 1:
                 self._taken.update(rows)
                 return rows
         return []
 
 
-def _keys(record: Record) -> tuple[tuple[str, ...], ...]:
+def _keys(record: Record, scope: str) -> tuple[tuple[str, ...], ...]:
+    # With the scope, so that a private file never updates a shared memory.
     kind = record.source.partition(":")[0]
-    return (kind, versions.imported(record)), (kind, record.type, record.title)
+    return (scope, kind, versions.imported(record)), (scope, kind, record.type, record.title)
