@@ -185,3 +185,8 @@ def test_context_counts_what_it_left_out_and_a_larger_budget_shows_it(project):
     fill(project, 15, word="zebra")
     assert project.json("context", "zebra upkeep")["meta"]["omitted"] == 5
     assert len(project.json("context", "zebra upkeep", "--budget", 40_000)["data"]) == 15
+
+
+def test_a_limit_far_past_the_store_costs_nothing(project):
+    fill(project, 3, word="zebra")
+    assert len(project.memory.ask("zebra", limit=10**15)) == 3

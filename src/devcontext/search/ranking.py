@@ -80,7 +80,7 @@ class Ranking:
             return []
         snapshot, scores = self.view.snapshot, self.scores
         times, types, keys = snapshot.times, snapshot.types, snapshot.keys
-        now, half_life, size = self._now, self._half_life, max(count, POOL)
+        now, half_life, size = self._now, self._half_life, min(max(count, POOL), len(rows))
         lifts: dict[int, float] = {}
         top, least = [0.0] * size, 0.0
         for row in _downwards(rows, scores, 8 * size):
