@@ -10,7 +10,7 @@ class DevContextError(Exception):
         self.fix = fix
 
     def __str__(self) -> str:
-        return f"{self.cause}. {self.fix}." if self.fix else f"{self.cause}."
+        return " ".join(part if part.endswith("?") else f"{part}." for part in (self.cause, self.fix) if part)
 
 
 class NotInitialized(DevContextError):

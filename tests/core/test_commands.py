@@ -165,7 +165,7 @@ def test_slips_get_a_pointer(project):
 
 def test_no_key_of_a_session_file_is_dropped_in_silence(project):
     slip = project.run("record-session", "-", stdin='{"goal": "Tune tax", "remaining": ["retry"]}', code=1)
-    assert ("Did you mean `remaining_work`" in slip.err, project.waiting()) == (True, [])
+    assert ("Did you mean `remaining_work`?\n" in slip.err, project.waiting()) == (True, [])
     assert "`minutes` is left out" in project.run("record-session", "-", stdin='{"goal": "Tune", "minutes": 5}').err
 
 

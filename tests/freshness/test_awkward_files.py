@@ -196,3 +196,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(code):
     code.move("shop/pay.py", "shop/charge.py")
     assert code.judge("shop/pay.py") == Verdict("moved", "shop/charge.py")
     assert code.repo.git("status", "--porcelain").split() == ["D", "shop/pay.py", "??", "shop/charge.py"]
+
+
+def test_a_path_of_very_many_folders_is_simply_gone(code):
+    assert code.judge("a/" * 1_200 + "b.py").state == "gone"

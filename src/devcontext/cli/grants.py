@@ -87,7 +87,7 @@ def activate(name: str, client: str, as_json: bool) -> None:
     """Put a grant in force. An expiry such as +7d counts from now."""
     grants = options.memory().grants
     access = grants.activate(name, client)
-    console.warn(grants.doubts(client))
+    console.warn(map(str, grants.doubts(client)))
     console.report(
         as_json, access, line(f"{name} applies to {_who(client)} until {access.ends}. After that they are denied.")
     )
@@ -100,7 +100,7 @@ def deactivate(client: str, as_json: bool) -> None:
     """The kill switch: deny everything, at once, until a grant is activated or reset."""
     grants = options.memory().grants
     off = grants.deactivate(client)
-    console.warn(grants.doubts(client))
+    console.warn(map(str, grants.doubts(client)))
     console.report(as_json, grants.assignments(), line(f"Memory is off for {_who(client)}. {off.undo} undoes this."))
 
 

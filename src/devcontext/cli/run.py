@@ -18,7 +18,7 @@ def mcp(folder: Path, tools: str) -> None:
 
     \b
     Example:
-      devcontext -C ~/work/shop mcp --tools core
+      devcontext -C ~/code/shop mcp --tools core
     """
     from devcontext.mcp.stdio import serve
 

@@ -49,7 +49,7 @@ def grants(workspace: Workspace) -> Iterator[Finding]:
         in_force = ", ".join(f"{each.grant} for {each.clients}" for each in assignments)
         yield Finding("grants", OK, f"In force: {in_force}" if in_force else "No agent is restricted")
     for doubt in (doubt for assignment in assignments for doubt in door.doubts(assignment.clients)):
-        yield Finding("grants", WARNING, doubt.partition(". ")[0], doubt.partition(". ")[2])
+        yield Finding("grants", WARNING, doubt.cause, doubt.fix)
 
 
 def _to_you(fix: str) -> str:

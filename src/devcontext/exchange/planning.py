@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from devcontext.errors import DevContextError
 from devcontext.exchange import versions
@@ -60,9 +61,12 @@ class Planner:
             self._waiting[f"id {record.target if is_update else record.id}"].append(row)
             if SOURCE_HASH in record.extra:
                 self._waiting[record.source].append(row)
-        self._orphans = Orphans(view)
         self._steps: dict[str, Step] = {}
         self._first_to_say: dict[object, Step] = {}
+
+    @cached_property
+    def _orphans(self) -> Orphans:
+        return Orphans(self._view)
 
     def plan(self, item: Item) -> Step:
         options, default = self._options, self._view.workspace.destination

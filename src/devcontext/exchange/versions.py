@@ -51,12 +51,13 @@ def is_edited(record: Record) -> bool:
 
 def updated(old: Record, new: Record) -> Record:
     """What people added here stays: tags, triggers, links, a pin, keys of their own, and a status that they set."""
+    tags = tuple(dict.fromkeys((*old.tags, *new.tags)))
     if imported(old) == imported(new):
-        return old.replace(source=new.source, tags=tuple(dict.fromkeys((*old.tags, *new.tags))))
+        return old.replace(source=new.source, tags=tags)
     said = {key: value for key, value in filled(new).items() if key not in ("links", "supersedes")}
     said |= {key: getattr(new, key) for key in (*_CLAIM, *_STATUS)}
     if _parts(old.extra.get(IMPORTED_AS))[0] == new.status != old.status:
         said |= {key: getattr(old, key) for key in _STATUS}
-    said["tags"] = tuple(dict.fromkeys((*old.tags, *new.tags)))
+    said["tags"] = tags
     said["extra"] = old.extra | {SOURCE_FIELDS: ""} | new.extra
     return old.replace(**said)

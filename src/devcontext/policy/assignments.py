@@ -137,7 +137,7 @@ class Grants:
             raise Denied(f"The grant {grant.name} expired on {dates.iso(ends)}", fix)
         return Access(grant, assignment, dates.iso(ends))
 
-    def doubts(self, clients: str) -> list[str]:
+    def doubts(self, clients: str) -> list[NotFound]:
         """A warning if the pattern fits no client that we know of, since it would then restrict nobody."""
         from difflib import get_close_matches
 
@@ -148,8 +148,8 @@ class Grants:
         if any(fnmatchcase(name, pattern) for name in chain(known, logged)):
             return []
         near = sorted(name for name in known if name.startswith(pattern)) or get_close_matches(pattern, sorted(known))
-        hint = f"Did you mean {' or '.join(near)}?" if near else "`devcontext audit` shows the names that clients give."
-        return [f"{clients!r} fits no known agent, and no client that has called here. {hint}"]
+        hint = f"Did you mean {' or '.join(near)}?" if near else "`devcontext audit` shows the names that clients give"
+        return [NotFound(f"{clients!r} fits no known agent, and no client that has called here", hint)]
 
     def _parse_grants(self, text: str) -> dict[str, Grant]:
         """Loading a TOML parser would be a tenth of a hook's time, so the result is kept in the user's own cache."""

@@ -34,7 +34,7 @@ EXAMPLES = """\
 # [client-work]
 # expires = "+7d"
 # tools = ["search", "get_*"]           # a hook counts as the tool that gives the same answer
-# repositories = ["~/work/*"]
+# repositories = ["~/code/*"]
 # redact.CLIENT = ['Acme( Corp)?', 'Globex']   # regular expressions; shown as [CLIENT], [CLIENT_2]
 """
 

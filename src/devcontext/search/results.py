@@ -21,8 +21,7 @@ class AnchorState(NamedTuple):
 
 def worst(states: Iterable[AnchorState]) -> str:
     """The freshness of a memory with these anchors."""
-    found = {state.freshness for state in states}
-    return found.pop() if len(found) == 1 else min(found, key=WORST_FIRST.index, default="unchecked")
+    return min({state.freshness for state in states}, key=WORST_FIRST.index, default="unchecked")
 
 
 class Entry(Record):

@@ -4,6 +4,7 @@ import os
 import stat
 import zlib
 from collections.abc import Iterable
+from itertools import accumulate
 
 from devcontext.store import disk
 
@@ -22,11 +23,11 @@ class Marks:
     def __init__(self, root: str) -> None:
         self.prefix = os.path.join(root, "")
         self._current: dict[str, int] = {}
-        self._real_folders = {"": True}
+        self._real_folders = {""}
 
     def forget(self) -> None:
         self._current.clear()
-        self._real_folders = {"": True}
+        self._real_folders = {""}
 
     def hold(self, remembered: Iterable[tuple[str, int]]) -> bool:
         current = self._current
@@ -41,8 +42,10 @@ class Marks:
     def of_file(self, path: str) -> int:
         """The mark of what is expected to be a regular file. Behind a linked folder it counts as missing."""
         folder = path.rpartition("/")[0]
-        if not (self._real_folders.get(folder) or self._is_real_folder(folder)):
-            return _MISSING
+        if folder not in self._real_folders:
+            if not self.hold((step, _FOLDER) for step in accumulate(folder.split("/"), "{}/{}".format)):
+                return _MISSING
+            self._real_folders.add(folder)
         try:
             status = os.lstat(self.prefix + path)
         except (OSError, ValueError):
@@ -54,13 +57,6 @@ class Marks:
         if ".." in path or ":" in path or "\\" in path or ".git/" in path.lower():
             return False
         return self.of_file(path) != _MISSING
-
-    def _is_real_folder(self, folder: str) -> bool:
-        is_real = self._real_folders.get(folder)
-        if is_real is None:
-            is_real = self._is_real_folder(folder.rpartition("/")[0]) and self.hold(((folder, _FOLDER),))
-            self._real_folders[folder] = is_real
-        return is_real
 
     def status(self, path: str) -> os.stat_result | None:
         try:
