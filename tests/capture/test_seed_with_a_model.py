@@ -7,7 +7,7 @@ from chat_server import Refusal
 REASONS = [
     "On Windows, `os.replace` fails if a scanner has the target open, so the rename must be retried.",
     "Some proxies strip the `Idempotency-Key` header, so we cannot rely on it and must compare event ids.",
-    "Some browsers drop a cookie that has no `SameSite` value, so we must always send one with it.",
+    "Safari does not send a cookie that has no `SameSite` value, so we cannot leave it out and must set it.",
 ]
 
 
@@ -16,7 +16,7 @@ def history(project):
         project.write(f"src/part{number}.py", f"def work(thing):\n    return careful_step_{number}(thing)\n")
         project.commit(f"Use a careful step\n\n{reason}")
     # Best first, as the model gets them. A path for each, since a first run holds weaker ones back.
-    return [project.json("seed", "--dry-run", f"src/part{number}.py")["data"]["candidates"][0] for number in (1, 0, 2)]
+    return [project.json("seed", "--dry-run", f"src/part{number}.py")["data"]["candidates"][0] for number in (1, 2, 0)]
 
 
 def memory(number, evidence, **more):

@@ -48,6 +48,7 @@ def test_the_particular_rules_of_a_guide_are_found_and_anchored(project, saved):
     assert found == {
         clock: ["src/payment"],
         "Library code must not call `print()`.": ["src"],
+        "Internal functions should be prefixed with `shop__`.": ["src"],
         "Each new test must be registered with `@case`.": ["tests"],
         "The subject of a commit must stay under 50 characters.": [],
     }
@@ -75,6 +76,85 @@ def test_a_rule_about_the_change_log_is_for_whoever_changes_the_code(project):
     project.write("CHANGELOG.md", "# Changes\n")
     project.write("CONTRIBUTING.md", "Every change that users can see must have a changelog entry in `CHANGELOG.md`.\n")
     assert [each["related_files"] for each in seeded(project)] == [["src"]]
+
+
+def guide_rules(project, text, path="CONTRIBUTING.md"):
+    project.write(path, text)
+    return two_runs(project)
+
+
+CLOCK = "Library code must never call `datetime.now()`, because that breaks the frozen clock."
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["Documentation/CodingGuidelines", "doc/dev-guide/src/code.md", "docs/developer/rules.rst", "doc/hacking.asciidoc"],
+)
+def test_guides_are_found_where_projects_keep_them(project, path):
+    assert [each["related_files"] for each in guide_rules(project, CLOCK, path)] == [["src"]]
+
+
+def test_a_page_is_not_passed_over_for_a_word_in_its_title(project):
+    assert len(guide_rules(project, f"# Contributing to Issue Reporter\n\n## Code\n\n{CLOCK}\n")) == 1
+
+
+def test_a_short_section_of_prose_is_one_memory(project):
+    more = "You must not call `time.time()` either. Use `clock.today()` instead."
+    text = f"# Contributing\n\n## Time\n\n{CLOCK}\n\n{more}\n\nAsk <ann@example.com> for more.\n"
+    (found,) = guide_rules(project, text)
+    source = 'From CONTRIBUTING.md, under "Contributing > Time".'
+    assert found["content"] == f"{CLOCK}\n\n{more}\n\nAsk for more.\n\n{source}"
+
+
+def test_a_rule_comes_with_its_list_and_the_items_are_not_offered_again(project):
+    rule = "If you add a new source file, it must be registered in two places:"
+    items = "- `Makefile.am`: you must add it to `SOURCES`.\n\n- `CMakeLists.txt`, for the Windows build."
+    (found,) = guide_rules(project, f"{rule}\n\n{items}\n")
+    assert rule in found["content"] and "`Makefile.am`: you must add it to `SOURCES`." in found["content"]
+
+
+def test_an_item_comes_with_the_line_that_introduces_its_list(project):
+    filler = "- Some other point that is made at length, and that gives no order at all.\n" * 20
+    (found,) = guide_rules(
+        project, f"Every new command:\n\n- Must not call `sys.exit()`, so use `Abort` instead.\n{filler}"
+    )
+    assert found["title"] == "Every new command: Must not call `sys.exit()`, so use `Abort` instead"
+    assert found["content"].startswith("Every new command:\n\n- Must not call") and "other" not in found["content"]
+
+
+def test_code_in_restructuredtext_is_fenced_and_gives_no_rule(project):
+    text = f"{CLOCK} Write this:: \n\n  # You must never remove the `today` call here.\n  clock.today()\n"
+    (found,) = guide_rules(project, text, "HACKING.rst")
+    code = "```\n# You must never remove the `today` call here.\nclock.today()\n```"
+    assert found["content"] == f"{CLOCK} Write this:\n\n{code}\n\nFrom HACKING.rst."
+
+
+def test_the_rows_of_a_table_are_no_rules(project):
+    assert guide_rules(project, f"Name | Rule\n---|---\n`now` | {CLOCK}\n") == []
+
+
+def test_a_rule_is_not_anchored_to_the_file_where_something_is_to_be_written_down(project):
+    project.write("docs/options.md", "# Options\n")
+    rule = "Every new public option must be documented in `docs/options.md`, otherwise the build fails."
+    (found,) = guide_rules(project, rule)
+    assert "src" in found["related_files"] and "docs/options.md" not in found["related_files"]
+
+
+@pytest.mark.parametrize(
+    ("paths", "anchor"),
+    [
+        (["tests/run.sh", *(f"src/_tests/test_{name}.py" for name in "abc")], "src/_tests"),
+        (["one/__tests__/a.js", "two/__tests__/b.js"], "**/__tests__/**"),
+        (["src/shop_test.go", "test/run.sh"], "**/*_test.go"),
+    ],
+)
+def test_a_rule_about_tests_goes_where_most_of_them_are(project, paths, anchor):
+    for path in paths:
+        project.write(path, "\n")
+    (found,) = guide_rules(project, "Tests must never use `sleep`, because that makes them flaky.")
+    assert found["related_files"] == [anchor]
+    memory = project.memory.approve(found["id"])
+    assert [each.id for each in project.memory.file_context(paths[0 if "*" in anchor else -1])] == [memory.id]
 
 
 def test_an_icon_is_not_in_the_title_and_a_role_keeps_its_meaning(project):

@@ -40,6 +40,38 @@ def test_a_reason_whose_lines_are_gone_is_left_out(project):
     assert quotes(project) == []
 
 
+FLUSH = (
+    "def close(channel):\n    channel.stop_reading()\n{}    channel.release_buffers()\n    notify_waiters(channel)\n"
+)
+SHUTDOWN = "    channel.shutdown_socket()\n"
+RESET = "On Windows, `shutdown` resets the connection and the peer loses unread data, so we must not call it here."
+
+
+def test_a_reason_for_taking_a_line_out_is_found_until_the_line_comes_back(project):
+    change(project, "src/net.py", FLUSH.format(SHUTDOWN), "Close channels")
+    change(project, "src/net.py", FLUSH.format(""), "Don't shut the socket down", RESET)
+    (found,) = seeded(project, "--dry-run")
+    assert (found["evidence"], found["related_files"]) == ([RESET], ["src/net.py#close"])
+    assert "```diff\n- channel.shutdown_socket()\n```" in found["content"]
+    change(project, "src/net.py", FLUSH.format("") + SHUTDOWN, "Close the socket last")
+    assert seeded(project) == []
+
+
+def test_a_reason_for_the_order_of_two_lines_is_found_until_they_change_places_again(project):
+    before, after = FLUSH.format(SHUTDOWN), FLUSH.format("") + SHUTDOWN
+    change(project, "src/net.py", before, "Close channels")
+    change(project, "src/net.py", after, "Don't shut the socket down first", RESET)
+    assert [each["related_files"] for each in seeded(project, "--dry-run")] == [["src/net.py#close"]]
+    change(project, "src/net.py", before, "Close the socket early")
+    assert seeded(project) == []
+
+
+def test_a_long_argument_is_quoted_to_its_end(project):
+    setting = "\n\n".join(["The header is set by the sender, and passes through every proxy on its way to us."] * 18)
+    windows(project, f"{STRIPE}\n\n{setting}\n\nSo compare the ids.")
+    assert "> So compare the ids." in seeded(project)[0]["content"]
+
+
 @pytest.mark.parametrize("later", [False, True])
 def test_what_a_comment_says_is_left_out(project, later):
     line = f"# On Windows a scanner may have the target open, and then the rename fails.\n    {RETRY}"
@@ -55,6 +87,7 @@ def test_what_a_comment_says_is_left_out(project, later):
         ("src/disk.py", "chore: retry the rename", WINDOWS, "A"),
         ("src/disk.py", "Retry the rename", WINDOWS, "renovate[bot]"),
         ("tests/test_disk.py", "Retry the rename", WINDOWS, "A"),
+        ("t/t0001-disk.sh", "Retry the rename", WINDOWS, "A"),
         ("vendor/disk.py", "Retry the rename", WINDOWS, "A"),
         ("src/disk.py", "Retry the rename", "Previously the rename was not retried. This commit adds a retry.", "A"),
         ("src/disk.py", "Retry the rename", "I think we must retry this for now, but I am not sure why it helps.", "A"),
@@ -67,6 +100,9 @@ def test_routine_work_and_narration_are_left_out(project, path, subject, body, a
 
 
 def test_code_that_keeps_changing_comes_first_and_the_queue_keeps_the_order(project):
+    # After a first run, weaker reasons are offered together.
+    stripe(project)
+    seeded(project)
     first, second = (WINDOWS, "On Windows, `os.remove` fails if an editor has the draft open, so it must be retried.")
     windows(project, first, path="src/busy.py")
     windows(project, second, path="src/quiet.py", line="retry_on_error(os.remove, draft, target)")
@@ -78,7 +114,7 @@ def test_code_that_keeps_changing_comes_first_and_the_queue_keeps_the_order(proj
         if busy == "src/busy.py":
             project.git("reset", "--hard", start)
     seeded(project)
-    assert [each.evidence[0] for each in project.memory.candidates()] == [second, first]
+    assert [each.evidence[0] for each in project.memory.candidates() if STRIPE not in each.evidence] == [second, first]
 
 
 HARM = "This broke sign-in, because some browsers drop a cookie that has no `SameSite` value."
@@ -302,7 +338,7 @@ def test_the_text_keeps_lists_and_code_but_not_references_or_a_template(project)
 
 
 def test_a_long_log_is_left_out_of_the_text_with_the_words_that_introduce_it(project):
-    windows(project, f"{STRIPE}\n\nThe log was:\n\n" + "    at frame in some/file.py\n" * 50)
+    windows(project, f"{STRIPE}\n\nThe log was:\n\n" + "    at frame in some/file.py\n" * 100)
     content = seeded(project)[0]["content"]
     assert STRIPE in content and "The log was" not in content and "at frame" not in content
 

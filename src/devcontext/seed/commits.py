@@ -14,7 +14,7 @@ from devcontext.records import anchors, dates
 from devcontext.records.terms import STOP_WORDS
 from devcontext.records.text import one_line
 from devcontext.seed import judging, ranking, reasons, sentences
-from devcontext.seed.findings import LEAST_SCORE, LEAST_TO_SHOW, LONGEST_PASSAGE, Finding
+from devcontext.seed.findings import LEAST_LATER, LEAST_TO_SHOW, LONGEST_PASSAGE, Finding
 from devcontext.seed.history import RECENT_COMMITS, History, Patch
 from devcontext.seed.places import Code, Place, is_build_file, is_product_code
 
@@ -25,8 +25,8 @@ _REASON_FOR_SUBJECT = re.compile(
 _MOST_FILES = 6
 # Lines up to an empty one that is not in fenced code.
 _PARAGRAPH = re.compile(r"(?m)(?:^ *```(?s:.*?)```.*\n?|^.*\S.*\n?)+")
-_MOST_PARAGRAPHS_AROUND = 10
-_MOST_LINES_SHOWN, _LONGEST_LINE_SHOWN = 3, 160
+_MOST_PARAGRAPHS_AROUND = 30
+_MOST_LINES_SHOWN, _LONGEST_LINE_SHOWN = 8, 160
 _SAME_CHANGE = 0.6
 _FEWEST_FIXES, _MOST_FIXES_READ, _MOST_FIXES_LISTED, _MOST_FIXED_FILES = 5, 300, 6, 20
 # The lines of a commit seldom add more than this to the score of its message.
@@ -106,9 +106,10 @@ class Miner:
         return place if place and judging.is_standing(place) else None
 
     def _worth(self, message: Message, place: Place) -> float:
-        """A reason is worth more where people keep editing, and the newer it is."""
+        """A reason is worth more where people keep editing, the newer it is, and the more of its lines are left."""
         age = min(max(self._now - message.time, 0) / (12 * _YEAR), 1)
-        return 0.01 * min(math.log2(1 + self._history.changes[place.path]), 5) - 0.05 * age
+        busyness = min(math.log2(1 + self._history.changes[place.path]), 5)
+        return 0.01 * busyness - 0.05 * age - 0.2 * (1 - place.lines / place.written)
 
     def undone(self) -> Iterator[Finding]:
         """Changes that were reverted for a reason, whether or not they were made again."""
@@ -159,7 +160,7 @@ class Miner:
         finding = Finding(
             "reverted",
             _key(message),
-            LEAST_SCORE + self._worth(message, place),
+            max(ranking.score(ranking.message_features(message)) + self._worth(message, place), LEAST_LATER),
             "failed_attempt",
             _with_reason(f'"{attempt}" was tried and reverted', quote),
             f"{said}\n\n{_citation(message)}",
@@ -207,7 +208,7 @@ class Miner:
             )
             cases = "\n".join(f"- {quote} ({each.id[:10]})" for quote, each in zip(quotes, listed, strict=True))
             content = f"A change here must keep these cases working:\n\n{cases}"
-            score, commits = LEAST_SCORE + min(len(days) / 200, 0.05), tuple(each.id for each in listed)
+            score, commits = LEAST_LATER + min(len(days) / 200, 0.05), tuple(each.id for each in listed)
             yield Finding("refixed", f"fixes/{anchor}", score, "discovery", title, content, quotes, (anchor,), commits)
 
 
@@ -239,7 +240,7 @@ def _small_change(patches: dict[str, Patch]) -> str:
     added = [line.strip() for patch in patches.values() for line in patch.added if line.strip()]
     lines = [*(f"- {line}" for line in removed), *(f"+ {line}" for line in added)]
     is_plain = all(len(line) <= _LONGEST_LINE_SHOWN and "```" not in line for line in lines)
-    if not (removed and is_plain and max(len(removed), len(added)) <= _MOST_LINES_SHOWN):
+    if not (removed and is_plain and len(lines) <= _MOST_LINES_SHOWN):
         return ""
     return commit_messages.without_addresses("\n".join(["```diff", *lines, "```"]))
 
@@ -249,7 +250,7 @@ def _passage(message: Message, quote: str) -> str:
     body = without_html_comments(commit_messages.without_boilerplate(message.body))
     blocks = [each.rstrip() for each in _PARAGRAPH.findall(body) if not sentences.is_reference(each)]
     at = next((at for at, block in enumerate(blocks) if quote in one_line(block)), None)
-    if at is None or len(blocks[at]) > 2 * LONGEST_PASSAGE:
+    if at is None or len(blocks[at]) > LONGEST_PASSAGE:
         return quote
     start, end = at, at + 1
     for before, after in [(1, 0), (0, 1)] * _MOST_PARAGRAPHS_AROUND:

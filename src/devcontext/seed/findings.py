@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 SOURCE = "seed"
-LONGEST_TITLE, LONGEST_PASSAGE = 200, 1_300
-# A score is roughly the chance that a finding is worth keeping. A first run offers what reaches this, if anything does.
-LEAST_SCORE = 0.45
+# A message that is cut in the middle of its argument is seldom understood.
+LONGEST_TITLE, LONGEST_PASSAGE = 200, 2_400
+# A score is roughly the chance that a finding is worth keeping. A first run offers what reaches this, or else the best.
+LEAST_SCORE = 0.55
 # A later run goes down to this. What is below it is filler.
 LEAST_LATER = 0.3
 # A model or an agent reads each finding and judges it, so it is shown more.

@@ -24,10 +24,11 @@ _PLAIN_DIFF = ("--no-renames", "--no-ext-diff", "--no-textconv", "--no-color", "
 
 
 class Patch(NamedTuple):
-    """The lines that one commit added to one file, and those that it removed."""
+    """The lines that one commit added to one file, and those that it removed. `after` is its hunks as it left them."""
 
     added: list[str]
     removed: list[str]
+    after: Sequence[str] = ()
 
 
 def is_bot(name: str) -> bool:
@@ -74,7 +75,7 @@ class History:
         for start in range(0, len(commits), _PATCHES_A_CALL):
             lot = commits[start : start + _PATCHES_A_CALL]
             paths = sorted({path for commit in lot for path in wanted[commit] if "\n" not in path})
-            for commit, diff in self._show(lot, paths, "--patch", "--unified=0", "--no-prefix"):
+            for commit, diff in self._show(lot, paths, "--patch", "--unified=3", "--no-prefix"):
                 found = _parse(diff.decode(errors="replace"))
                 yield commit, {path: found[path] for path in wanted[commit] if path in found}
 
@@ -97,7 +98,7 @@ def _parse(diff: str) -> dict[str, Patch]:
         header, _, hunks = part.partition("\n@@")
         names = [name for name in re.findall(r"(?m)^(?:---|\+\+\+) (.*?)\t?$", header) if name != "/dev/null"]
         if names:
-            lines = hunks.split("\n")
-            added, removed = ([line[1:] for line in lines if line.startswith(sign)] for sign in "+-")
-            found[names[0]] = Patch(added, removed)
+            lines = hunks.split("\n")[1:]
+            signs = ("+", "-", ("+", " "))
+            found[names[0]] = Patch(*([line[1:] for line in lines if line.startswith(each)] for each in signs))
     return found

@@ -24,7 +24,7 @@ _ASIDE = re.compile(
     r"|specs?|__\w+__|(?-i:\w+Tests?)|testdata|fixtures?|e2e"
     r"|docs?|examples?|samples?|demos?|scripts?|testsuite|playground|bench\w*"
     r"|fuzz\w*|vendor|third[-_]?party|deps|node_modules|dist|generated)/"
-    r"|(?:^|[/_.-])(?:tests?|spec|conftest|min|pb|generated)[_.-][^/]*$|(?-i:Tests?\.\w+$)"
+    r"|^t/|(?:^|[/_.-])(?:tests?|spec|conftest|min|pb|generated)[_.-][^/]*$|(?-i:Tests?\.\w+$)"
 )
 # Formatters add and remove these.
 _LAYOUT = dict.fromkeys(map(ord, " \t\r\"'`;,(){}"))
@@ -32,6 +32,7 @@ _LAYOUT = dict.fromkeys(map(ord, " \t\r\"'`;,(){}"))
 _STRING_PREFIX = re.compile(r"(?i)\b[bfru]{1,2}(?=[\"'])")
 _SHORTEST_LINE = 10
 _MOST_REPEATS = 3
+_MOST_REMOVED = 25
 _MOST_NAMESAKES = 6
 _LARGEST_FILE = 600_000
 _LINES_ABOVE, _LINES_BELOW = 12, 3
@@ -43,7 +44,8 @@ _OPEN_FILES = 64
 class Place(NamedTuple):
     """`lines` of the `written` lines that a commit added are still there, most of them at the first of `anchors`.
 
-    `comments` stand beside them, and `own_comments` are those that the same commit wrote.
+    `comments` stand beside them, and `own_comments` are those that the same commit wrote. For a removal, which only
+    took lines away or moved them, the lines round it are counted.
     """
 
     anchors: tuple[str, ...]
@@ -51,6 +53,7 @@ class Place(NamedTuple):
     written: int
     comments: str = ""
     own_comments: str = ""
+    is_removal: bool = False
 
     @property
     def path(self) -> str:
@@ -116,6 +119,13 @@ class _File:
                 return f"{self._path}#{name}"
         return self._path
 
+    def has_undone(self, removal: Patch, named: Collection[str]) -> bool:
+        """Whether a line that was taken out of one of these symbols is back, or the lines are in another order."""
+        gone = _new_lines(Patch(removal.removed, removal.added))
+        is_back = any(self.anchor(number) in named for key in gone for number in self._numbers.get(key, []))
+        order = [found[0] for key in _neighbours(removal) if len(found := self._numbers.get(key, [])) == 1]
+        return is_back or order != sorted(order)
+
     def starts_of(self, named: Collection[str]) -> list[int]:
         return [first - 1 for name, first, _ in self._source.symbol_lines if f"{self._path}#{name}" in named]
 
@@ -162,8 +172,9 @@ class Code:
         found: dict[_File, list[int]] = {}
         written = 0
         own_comments: list[str] = []
+        is_removal = not any(map(_new_lines, patches.values()))
         for old_path, patch in patches.items():
-            lines = _new_lines(patch)
+            lines = _neighbours(patch) if is_removal else _new_lines(patch)
             files = {path: file for path in self.successors(old_path) if (file := self._file(path))}
             kept = {path: file.find(lines) for path, file in files.items()}
             comments = []
@@ -172,7 +183,7 @@ class Code:
                 if any(map(files[path].is_unique, kept[path])):
                     found[files[path]] = kept[path]
             written += len(lines) - len(comments)
-            own_comments += comments
+            own_comments += [] if is_removal else comments
         held = Counter(file.anchor(number) for file in found for number in found[file] if file.is_unique(number))
         # Rust keeps its tests beside the code.
         ranked = [anchor for anchor, _ in held.most_common() if not re.search(r"#tests?\b", anchor)]
@@ -181,10 +192,11 @@ class Code:
         ranked = [anchor for anchor in ranked if not any(other.startswith(f"{anchor}.") for other in ranked)]
         if not ranked:
             return None
+        if is_removal and any(file.has_undone(patch, ranked) for file in found for patch in patches.values()):
+            return None
         beside = " ".join(file.comments_near([*numbers, *file.starts_of(held)]) for file, numbers in found.items())
-        return Place(
-            tuple(ranked[:_MOST_ANCHORS]), sum(map(len, found.values())), written, beside, " ".join(own_comments)
-        )
+        left = sum(map(len, found.values()))
+        return Place(tuple(ranked[:_MOST_ANCHORS]), left, written, beside, " ".join(own_comments), is_removal)
 
     def is_function(self, anchor: str) -> bool:
         """Whether the symbol is small enough to be one piece of logic. A class or a huge switch collects any fixes."""
@@ -206,6 +218,11 @@ class Code:
         return deepest or next(
             (f"**/*.{suffix}" for suffix, _ in suffixes.most_common() if suffix in _CODE - {"h"}), ""
         )
+
+
+def _neighbours(patch: Patch) -> dict[str, str]:
+    """What marks the place of a change that only removed or moved lines. A long removal is of a whole feature."""
+    return _new_lines(Patch(list(patch.after), [])) if 0 < len(patch.removed) <= _MOST_REMOVED else {}
 
 
 def _new_lines(patch: Patch) -> dict[str, str]:

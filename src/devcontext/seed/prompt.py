@@ -6,7 +6,7 @@ from typing import NamedTuple
 from devcontext.core.context import RequestContext
 from devcontext.importers.reader import Origin
 from devcontext.records import anchors
-from devcontext.seed import guides
+from devcontext.seed import guide_pages
 from devcontext.seed.commits import Miner
 from devcontext.seed.history import RECENT_COMMITS, History
 from devcontext.seed.places import Code
@@ -36,7 +36,7 @@ def leads(context: RequestContext, given: Sequence[str] = ()) -> Leads:
     """From recent history only, because a person is waiting for the prompt."""
     origin, paths = Origin(context.workspace), [context.workspace.anchor(each) for each in given]
     code = Code(origin, paths)
-    names = [file.name for file in guides.files(origin)][:_MOST_GUIDES]
+    names = [file.name for file in guide_pages.files(origin)][:_MOST_GUIDES]
     if not origin.git:
         return Leads(0, False, [], [], [], names)
     history = History(origin.git, paths, RECENT_COMMITS)

@@ -22,7 +22,7 @@ from devcontext.records import anchors, dates, duplicates, names, secrets
 from devcontext.records.duplicates import Claim
 from devcontext.records.model import Record
 from devcontext.review import staging
-from devcontext.seed import by_model, guides, reviews
+from devcontext.seed import by_model, guide_pages, guides, reviews
 from devcontext.seed.commits import Miner
 from devcontext.seed.findings import LEAST_LATER, LEAST_SCORE, LEAST_TO_SHOW, SOURCE, Finding
 from devcontext.seed.history import History
@@ -138,8 +138,9 @@ def seed(
     found = _gather(Origin(workspace), paths, comments, known, _SPARE * options.limit, report, reading, checking)
     least = LEAST_TO_SHOW if with_model else LEAST_LATER
     distinct = _distinct(each for each in found if each.score >= least and known.is_new(each))
-    best = [] if with_model or known.was_seeded else [each for each in distinct if each.score >= LEAST_SCORE]
-    ranked = _varied(best or distinct, options.limit)
+    # Someone who rejects most of a first run will not make a second.
+    likely = [each for each in distinct if each.score >= LEAST_SCORE] or distinct[:1]
+    ranked = _varied(distinct if with_model or known.was_seeded else likely, options.limit)
     chosen = ranked[: options.limit]
     report.has_more = len(distinct) > len(chosen)
     if options.dry_run:
@@ -181,7 +182,7 @@ def _gather(
         except GitError as error:
             cause = "This partial clone lacks old versions of files" if _is_partial(origin) else error.cause
             report.notes.append(f"{cause}, so the history was not read. Run this in a full clone.")
-    report.guides = len(guides.files(origin))
+    report.guides = len(guide_pages.files(origin))
     found += guides.find(origin, code.main_place(changes), report.notes)
     found += reviews.find(comments, code)
     wanted = (each for each in found if not paths or any(map(code.is_wanted, each.anchors)))

@@ -6,7 +6,7 @@ from devcontext.core.context import RequestContext
 from devcontext.importers.discovery import Found, discover
 from devcontext.importers.reader import Origin
 from devcontext.review import queue
-from devcontext.seed import guides
+from devcontext.seed import guide_pages
 
 _FEWEST_COMMITS = 20
 
@@ -28,5 +28,5 @@ def survey(context: RequestContext) -> Start:
     sources = [each for each in readable if not lookup.sources(f"{each.source}:")]
     commits = int(git.ask("rev-list", "--count", f"--max-count={_FEWEST_COMMITS}", "HEAD") or 0) if git else 0
     is_short = commits < _FEWEST_COMMITS
-    can_seed = not is_short or bool(guides.files(origin))
+    can_seed = not is_short or bool(guide_pages.files(origin))
     return Start(len(queue.pending(context)), sources, can_seed, bool(git and git.is_shallow() and is_short))
