@@ -72,6 +72,7 @@ def quality(clone: Path, home: str, candidates: list[dict]) -> Counter[str]:
     for labelled in {row["head"] for row in rows} - {head(clone)}:
         sys.exit(f"The labels for {clone.name} are of another commit. Check out {labelled}.")
     labels = {row["key"]: row["label"] for row in rows}
+    second = {row["key"]: row["second_label"] for row in rows}
     tally: Counter[str] = Counter()
     with Repository(clone, Path(home)) as repository:
         for each in candidates:
@@ -79,6 +80,7 @@ def quality(clone: Path, home: str, candidates: list[dict]) -> Counter[str]:
             is_anchored = bool(anchors) and all(map(repository.code.exists, anchors))
             # A candidate that has no label counts against the share.
             tally.update(["candidates", labels.get(each["source"], "unlabelled")])
+            tally.update(second=second.get(each["source"]) == "keep")
             tally.update(anchored=is_anchored, symbols=is_anchored and "#" in anchors[0])
     return tally
 
@@ -125,8 +127,10 @@ def main() -> None:
             elif not speed(clone, home):
                 sys.exit("A target is missed.")
     if total:
+        count = total["candidates"]
         print(shares("all first runs", total))
-        if total["keep"] < LEAST_KEPT * total["candidates"] or total["anchored"] < LEAST_ANCHORED * total["candidates"]:
+        print(f"  by the second reader: {total['second']} ({total['second'] / count:.0%}) worth keeping")
+        if min(total["keep"], total["second"]) < LEAST_KEPT * count or total["anchored"] < LEAST_ANCHORED * count:
             sys.exit("A target is missed.")
 
 

@@ -3,7 +3,7 @@
     python benchmarks/seed_ranking.py sheet CLONE...    prints commits and paragraphs that have no grade, for a reader
     python benchmarks/seed_ranking.py fit CLONE...      writes the weights, and how they do on unseen repositories
 
-A clone has the folder name and the commit that data/seed_grading.md gives it. Its work tree is only read.
+A clone has the folder name and the commit that data/seed_repositories.tsv gives it. Its work tree is only read.
 """
 
 import argparse
@@ -181,10 +181,10 @@ def unseen_scores(examples: list[Example]) -> np.ndarray:
 def report_ranking(name: str, examples: list[Example], scale: float = 1) -> None:
     scores = scale * unseen_scores(examples)
     kept = np.array([each.target > (TARGETS["1"] + TARGETS["2"]) / 2 for each in examples])
-    print(f"{len(examples):,} {name}, {kept.mean():.0%} graded 2 or 3. AUC {roc_auc_score(kept, scores):.3f}")
+    print(f"{len(examples):,} {name}, {kept.mean():.0%} graded worth keeping. AUC {roc_auc_score(kept, scores):.3f}")
     for least, most in ((LEAST_SCORE, np.inf), (LEAST_LATER, LEAST_SCORE)):
         within = kept[(least <= scores) & (scores < most)]
-        print(f"  Scores from {least} to {most}: {len(within):,}, {within.mean():.0%} graded 2 or 3")
+        print(f"  Scores from {least} to {most}: {len(within):,}, {within.mean():.0%} graded worth keeping")
 
 
 def report_sentences(examples: list[Example]) -> None:
