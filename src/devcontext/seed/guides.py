@@ -40,6 +40,8 @@ _GOVERNED = re.compile(
 _CHANGE_LOG = re.compile(r"(?i)\b(?:change ?logs?|release notes?|news\w*)\b")
 # The further rules of a section tend to be the details of its first.
 _FOR_EACH_BETTER_IN_ITS_SECTION, _MOST_BETTER = 0.03, 4
+# Each rule is compared with every better one.
+_MOST_RULES = 300
 _MOST_ANCHORS, _MOST_OF_THE_TESTS = 3, 0.7
 
 
@@ -50,7 +52,7 @@ def find(origin: Origin, main_place: str, warnings: list[str]) -> Iterator[Findi
     by_topic = cache(partial(_by_topic, origin, main_place))
     taken: Counter[tuple[str, ...]] = Counter()
     kept: list[Paragraph] = []
-    for score, paragraph in scored:
+    for score, paragraph in scored[:_MOST_RULES]:
         section = (paragraph.file, *paragraph.headings)
         score -= _FOR_EACH_BETTER_IN_ITS_SECTION * min(taken[section], _MOST_BETTER)
         if score < LEAST_TO_SHOW or any(_holds(paragraph, each) or _holds(each, paragraph) for each in kept):
