@@ -5,6 +5,7 @@ import json
 
 import pytest
 from histories import quotes, seeded, two_runs
+from projects import Project
 
 GUIDE = """# Contributing
 
@@ -54,6 +55,17 @@ def test_the_particular_rules_of_a_guide_are_found_and_anchored(project, saved):
     }
     assert [each.triggers for each in project.memory.candidates() if not each.related_files] == [("git commit",)]
     assert seeded(project) == []
+
+
+def test_a_rejected_rule_does_not_return_under_another_sentence_of_its_paragraph(project):
+    weak, firm = "Library code should avoid `print()`.", "Never call `print()`; you must use `log.info()` instead."
+    project.write("CONTRIBUTING.md", f"# Contributing\n\n{weak}\n")
+    (first,) = seeded(project)
+    project.write("CONTRIBUTING.md", f"# Contributing\n\n{firm} {weak}\n")
+    project.commit("Say what to use")
+    project.memory.reject(first["id"], "the linter says so")
+    assert seeded(project) == []
+    assert quotes(Project(project.clone("other").root)) == [firm]
 
 
 def test_a_guide_in_restructuredtext_with_a_command_to_run(project):

@@ -38,6 +38,8 @@ class Finding(NamedTuple):
     triggers: tuple[str, ...] = ()
     # The other sentences of the source, exactly as written, that a model may quote in place of the evidence.
     quotable: tuple[str, ...] = ()
+    # Its keys under its other sentences, one of which may have scored best before an edit or an upgrade.
+    other_keys: tuple[str, ...] = ()
 
     @property
     def source(self) -> str:

@@ -80,7 +80,7 @@ def _finding(origin: Origin, paragraph: Paragraph, quote: str, score: float, by_
         places = _governed(origin, paragraph.file, quote) or tuple(dict.fromkeys(usual))
     return Finding(
         "guide",
-        f"guide/{paragraph.file}#{digest(quote)[:8]}",
+        _key(paragraph, quote),
         score,
         "convention",
         _title(paragraph, quote),
@@ -89,7 +89,12 @@ def _finding(origin: Origin, paragraph: Paragraph, quote: str, score: float, by_
         places,
         triggers=("git commit",) if is_about_commits else (),
         quotable=paragraph.sentences,
+        other_keys=tuple(_key(paragraph, each) for each in paragraph.sentences if each != quote),
     )
+
+
+def _key(paragraph: Paragraph, quote: str) -> str:
+    return f"guide/{paragraph.file}#{digest(quote)[:8]}"
 
 
 def _title(paragraph: Paragraph, quote: str) -> str:

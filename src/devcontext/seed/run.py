@@ -118,8 +118,9 @@ class _Known:
     def is_new(self, finding: Finding) -> bool:
         if finding.key.startswith("commit/") and not self.is_new_commit(finding.key, finding.commits[0]):
             return False
+        was_offered = any(f"{SOURCE}:{key}" in self._sources for key in (finding.key, *finding.other_keys))
         is_quoted = self._quotes.issuperset(finding.evidence)
-        return not (finding.source in self._sources or is_quoted or duplicates.title_key(finding.title) in self._titles)
+        return not (was_offered or is_quoted or duplicates.title_key(finding.title) in self._titles)
 
 
 def seed(
