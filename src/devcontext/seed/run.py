@@ -112,13 +112,16 @@ class _Known:
         for name in lookup.rejected_ids():
             self._titles.update(file.receipt.title_hash for file in lookup.rejections(name))
 
+    def _was_offered(self, key: str) -> bool:
+        return f"{SOURCE}:{key}" in self._sources
+
     def is_new_commit(self, key: str, commit: str) -> bool:
-        return f"{SOURCE}:{key}" not in self._sources and commit[:7] not in self._commits
+        return not self._was_offered(key) and commit[:7] not in self._commits
 
     def is_new(self, finding: Finding) -> bool:
         if finding.key.startswith("commit/") and not self.is_new_commit(finding.key, finding.commits[0]):
             return False
-        was_offered = any(f"{SOURCE}:{key}" in self._sources for key in (finding.key, *finding.other_keys))
+        was_offered = any(map(self._was_offered, (finding.key, *finding.other_keys)))
         is_quoted = self._quotes.issuperset(finding.evidence)
         return not (was_offered or is_quoted or duplicates.title_key(finding.title) in self._titles)
 
